@@ -1,0 +1,1 @@
+"""The measurements behind the figures in docs/. Run `python -m benchmarks --help`."""

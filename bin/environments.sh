@@ -1,0 +1,40 @@
+# Sourced by the other scripts: makes each environment under .envs/ once, and again if it is stale.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# ensure NAME: run make_NAME FOLDER unless it has succeeded since the recipe last changed.
+ensure() {
+    local folder="$root/.envs/$1" recipe
+    recipe=$(cat "$root/setup.cfg" "$root/bin/environments.sh" | cksum)
+    if [ "$(cat "$folder/recipe" 2>/dev/null)" != "$recipe" ]; then
+        echo "Setting up $folder" >&2
+        rm -rf "$folder"
+        "make_$1" "$folder" >&2
+        echo "$recipe" > "$folder/recipe"
+    fi
+}
+
+make_run() {
+    python3 -m venv "$1"
+    "$1/bin/python" -m pip install --quiet --editable "$root[all]"
+}
+
+make_test() {
+    python3 -m venv "$1"
+    "$1/bin/python" -m pip install --quiet --editable "$root[test,lint]"
+}
+
+conda_tool() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+conda_create() {
+    "$(conda_tool)" create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
+# What the CellProfiler 4.2.8 app is frozen at.
+app_pins=(numpy==1.23.1 scipy==1.9.0 scikit-image==0.18.3 scikit-learn==0.24.2 matplotlib==3.1.3)
+
+make_frozen() {
+    conda_create "$1" python=3.8 pip
+    "$1/bin/python" -m pip install --quiet "${app_pins[@]}" --editable "$root[test]"
+}

@@ -1,0 +1,1 @@
+"""Stage 1: the cells of each frame, and which of them change between frames."""

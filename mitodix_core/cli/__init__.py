@@ -1,0 +1,40 @@
+"""The command line. A module for each command; each imports its work only when it runs."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import sys
+from typing import NoReturn, Sequence
+
+from .. import __version__
+from ..errors import InputError
+from . import demo, detect, evaluate
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, print its summary and return the exit status."""
+    parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
+    parser.add_argument("--version", action="version", version=f"mitodix {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (demo, detect, evaluate):
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    options = parser.parse_args(arguments)
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
+    try:
+        print(options.run(options))
+    except InputError as error:
+        print(f"mitodix: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("mitodix: interrupted", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""From an image and its masks or centres to a measured frame."""

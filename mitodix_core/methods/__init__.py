@@ -1,0 +1,1 @@
+"""The methods: each joins the three stages into a `Detector`."""

@@ -1,0 +1,60 @@
+"""Filming a culture."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..lineage import Lineage
+from ..result import Division
+from .culture import Culture
+from .mask_errors import spoil
+from .optics import draw, expose
+from .scene import Scene
+
+
+@dataclass(frozen=True)
+class SimulatedMovie:
+    """A movie and its truth. Arrays have time first."""
+
+    scene: Scene
+    images: Array
+    labels: Array  # with the scene's mask errors, numbered at random in each frame
+    tracks: Array  # the true masks, numbered by track
+    lineage: Lineage
+
+    @property
+    def divisions(self) -> list[Division]:
+        """The true divisions into two."""
+        return self.lineage.divisions()
+
+    @property
+    def points(self) -> Array:
+        """The true centres, as rows of (frame, [z,] y, x)."""
+        cells = (cell for track in self.lineage.tracks.values() for cell in track)
+        return np.array(sorted((cell.frame, *cell.position) for cell in cells))
+
+
+def simulate(scene: Scene) -> SimulatedMovie:
+    """Make a movie. The same scene always gives the same movie."""
+    life, camera, errors, drift = map(
+        np.random.default_rng, np.random.SeedSequence(scene.seed).spawn(4)
+    )
+    culture, stage = Culture(scene, life), np.zeros(len(scene.shape))
+    images, tracks = [], []
+    parents: dict[int, int] = {}
+    for t, gain in enumerate(np.geomspace(1, scene.bleaching, scene.frames)):
+        if t % 4 == 3:  # out and back, so that the cells stay in view
+            angle = drift.uniform(0, 2 * np.pi)
+            jump = scene.jumps * scene.radius * np.array([np.sin(angle), np.cos(angle)])
+            stage[-2:] = 0 if stage.any() else jump
+        light, drawn = draw(culture, stage)
+        images.append(expose(light * gain, scene.noise, camera))
+        tracks.append(drawn)
+        parents.update((nucleus.track, nucleus.parent) for nucleus in culture.nuclei)
+        culture.advance(scene.interval)
+    labels = [spoil(drawn, scene, errors) for drawn in tracks]
+    lineage = Lineage.from_frames(tracks, parents)
+    return SimulatedMovie(scene, np.array(images), np.array(labels), np.array(tracks), lineage)
