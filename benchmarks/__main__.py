@@ -5,9 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from . import paper, speed
+from . import ablation, accuracy, paper, simulated, speed
 
-SUITES = {"paper": paper.report, "speed": speed.report}
+SUITES = {
+    module.__name__.rpartition(".")[2]: module.report
+    for module in (accuracy, simulated, ablation, paper, speed)
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("movies", type=Path, help="The folder that benchmarks.prepare fills.")

@@ -12,6 +12,7 @@ import numpy as np
 from mitodix_core import Result, detect
 from mitodix_core.arrays import Array
 from mitodix_core.evaluation import Score, evaluate
+from mitodix_core.frames.masks import measure_masks
 from mitodix_core.lineage import Lineage
 from mitodix_core.readers import open_movie
 from mitodix_core.readers.divisions import read_parents
@@ -35,6 +36,12 @@ class Benchmark:
         """Run Mitodix, which never sees the truth or the radius."""
         return detect(self.images, self.labels, **settings)
 
+    def centres(self) -> list[tuple[float, ...]]:
+        """Return the masks' centres, as the `points` of `detect`."""
+        assert self.labels is not None
+        found = (measure_masks(frame, np.ones(frame.ndim)).centre for frame in self.labels)
+        return [(t, *centre) for t, frame in enumerate(found) for centre in frame]
+
     def score(self, events: list[Division], cells: int | None = None) -> Score:
         """Score events by Eq. 16."""
         truth, shape = self.lineage.divisions(), self.images.shape[1:]
@@ -42,9 +49,14 @@ class Benchmark:
             events, truth, radius=self.radius, border=self.border, shape=shape, cells=cells
         )
 
-    def f1(self, **settings: Any) -> float:
-        """Detect and score."""
-        return self.score(self.detect(**settings).events).f1
+    def outcome(self, events: list[Division] | None = None) -> str:
+        """Return F1, with the false and the missed events, of these events or the default's."""
+        return brief(self.score(self.detect().events if events is None else events))
+
+
+def brief(score: Score) -> str:
+    """Return "F1 (false, missed)"."""
+    return f"{score.f1:.3f} ({score.false.sum()}, {score.missed.sum()})"
 
 
 def load(folder: Path, masks: str | None) -> Benchmark:

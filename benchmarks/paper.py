@@ -13,7 +13,6 @@ from mitodix_core.arrays import Array, concatenate, length
 from mitodix_core.candidates.change import view
 from mitodix_core.evaluation import Curve
 from mitodix_core.frames.frame import frame_from_labels
-from mitodix_core.frames.masks import measure_masks
 from mitodix_core.methods.published import PublishedDetector
 
 from .markdown import print_table
@@ -72,11 +71,8 @@ def _events(movies: Path) -> Iterator[Sequence[object]]:
         return [name, *map(found.get, counts), rate, *map(found.get, rates)]
 
     for movie in each(movies, CURATED, "curated"):
-        assert movie.labels is not None
         yield row(movie.name, movie, movie.detect(method="published"))
-        centres = (measure_masks(frame, np.ones(frame.ndim)).centre for frame in movie.labels)
-        points = [(t, *centre) for t, frame in enumerate(centres) for centre in frame]
-        discs = detect(movie.images, points=points, method="published")
+        discs = detect(movie.images, points=movie.centres(), method="published")
         yield row(f"{movie.name}, discs", movie, discs)
 
 

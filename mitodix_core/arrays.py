@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Sequence, TypeVar
+from typing import Any, Protocol, Sequence, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ Array = NDArray[Any]
 AnyTable = TypeVar("AnyTable", bound="Table")
 
 TINY = 1e-30  # keeps 0 / 0 at 0, and is below any intensity in any unit
+
+
+class Frames(Protocol):
+    """An array with time first, or anything else that gives a frame by its index."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int, /) -> Any: ...
 
 
 @dataclass(frozen=True)

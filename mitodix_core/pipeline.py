@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Callable, Iterable, Protocol
+from typing import Any, Callable, Iterable
 
 import numpy as np
 
+from .arrays import Frames
 from .errors import InputError
 from .frames.frame import Frame, frame_from_labels, frame_from_points
+from .methods.context import ContextDetector
 from .methods.detector import Detector
 from .methods.published import PublishedDetector
+from .packed import PackedLabels
 from .result import Result
+from .segmentation.movie import segmenter
 from .settings import Settings
-
-
-class Frames(Protocol):
-    """An array with time first, or anything else that gives a frame by its index."""
-
-    def __len__(self) -> int: ...
-
-    def __getitem__(self, index: int, /) -> Any: ...
 
 
 def new_detector(settings: Settings) -> Detector:
     """Return a detector for one movie, for callers that receive it a frame at a time."""
-    return PublishedDetector(settings)
+    return {"context": ContextDetector, "published": PublishedDetector}[settings.method](settings)
 
 
 def detect(
@@ -41,9 +37,10 @@ def detect(
     Parameters
     ----------
     images
-        Frames of one channel, each (y, x) or (z, y, x). They are read once, in order.
+        Frames of one channel, each (y, x) or (z, y, x). They are read one at a time.
     labels
         A label image or binary mask for each frame. Labels need not agree between frames.
+        With neither labels nor points, the built-in segmentation runs.
     points
         In place of labels, a row per cell: (frame, y, x) or (frame, z, y, x), in pixels.
     progress
@@ -59,7 +56,13 @@ def detect(
     True
     """
     chosen = Settings(**settings)
-    read = _frame_reader(images, labels, points, chosen)
+    if not len(images):
+        raise InputError("the movie has no frames")
+    masks = PackedLabels() if labels is None and points is None else None
+    if masks is None:
+        read = _frame_reader(images, labels, points, chosen)
+    else:
+        read = _naming_files(segmenter(images, masks, chosen), images)
     detector = new_detector(chosen)
     for t in progress(range(len(images))):
         detector.find_candidates(read(t))
@@ -70,16 +73,14 @@ def detect(
         for name, source in given.items()
         if source is not None
     }
-    return replace(detector.select_events(), inputs=inputs)
+    return replace(detector.select_events(), inputs=inputs, masks=masks)
 
 
 def _frame_reader(
     images: Frames, labels: Frames | None, points: Any, settings: Settings
 ) -> Callable[[int], Frame]:
-    if not len(images):
-        raise InputError("the movie has no frames")
-    if (labels is None) == (points is None):
-        raise InputError("give either labels or points")
+    if labels is not None and points is not None:
+        raise InputError("give labels or points, not both")
     if labels is not None:
         if len(labels) != len(images):
             raise InputError(

@@ -6,9 +6,32 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
+from .arrays import Frames
 from .settings import Settings
 
 ROLES = ("mother", "daughter1", "daughter2")
+
+
+class Flag:
+    """What is unusual about a division."""
+
+    NO_MASK = "no_mask"  # a daughter has none
+    SHARED_MASK = "shared_mask"  # both daughters lie in one
+    CUT_MOTHER = "cut_mother"  # she lies in two masks, and has the larger one's label
+    MISSING_MOTHER = "missing_mother"  # she has no mask in the frame before
+    THREE_DAUGHTERS = "three_daughters"
+
+
+class Doubt:
+    """Why a candidate is no event."""
+
+    EDGE = "a cell at the edge of the frame has no mask"
+    DEATH = "the parts do not regrow, like fragments of a dying cell"
+    SPLIT = "more likely one mask that split in two"
+    NO_NUCLEUS = "one of the three is more likely no nucleus of its own"
+    MOVED = "the cells more likely just moved"
+    RIVAL = "a likelier division has one of its cells, or its frame is at the cap"
+    CLUSTER = "outside the cluster of symmetric daughters"
 
 
 @dataclass(frozen=True)
@@ -43,16 +66,26 @@ class Division:
 
 
 @dataclass(frozen=True)
+class NearMiss:
+    """A candidate that is no event."""
+
+    division: Division
+    reason: str
+
+
+@dataclass(frozen=True)
 class Result:
     """The divisions of one movie, in order of frame and position, and how they were found."""
 
     events: list[Division]
+    near_misses: list[NearMiss]
     settings: Settings
     shape: tuple[int, ...]  # of one frame
     cells_per_frame: list[int]
     cue_names: tuple[str, ...]
     estimated: dict[str, Any]  # what the method learnt from the movie
     inputs: dict[str, Any] = field(default_factory=dict)
+    masks: Frames | None = None  # the built-in segmentation's label images, if it ran
 
     def table(self) -> list[dict[str, Any]]:
         """Return the rows of events.csv. `pandas.DataFrame` takes them as they are."""

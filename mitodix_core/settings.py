@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 from .errors import InputError
 
-METHODS = ("published",)
+METHODS = ("context", "published")
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -28,7 +28,8 @@ class Settings:
         METHODS[0],
         str,
         "|".join(METHODS),
-        "'published' is the symmetry method of Gilad et al. (2019).",
+        "'context' weighs each division against every other explanation, and recovers from mask "
+        "errors. 'published' is the symmetry method of Gilad et al. (2019).",
     )
     threshold: float = _setting(
         0.5, float, "P", "Report divisions with at least this probability. Lower it to miss fewer."

@@ -33,7 +33,10 @@ def test_detect_writes_what_python_returns_and_the_same_each_time(movie, words, 
     printed = mitodix(*words, "--method", method)
     assert printed == f"{result.summary()}: {out / 'events.csv'}\n"
     rows = read_csv(out / "events.csv")
-    assert rows == [{key: str(value) for key, value in row.items()} for row in result.table()]
+    assert rows == [
+        {key: "" if value is None else str(value) for key, value in row.items()}
+        for row in result.table()
+    ]
     assert list(rows[0])[:5] == ["event", "frame", "mother_label", "mother_x", "mother_y"]
     assert float(rows[0]["mother_x"]) == pytest.approx(
         result.events[0].mother.position[1], abs=0.01
@@ -119,3 +122,17 @@ def test_progress_shows_on_a_terminal(words):
 def test_help_does_not_load_numpy():
     code = "import sys, mitodix_core.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_without_masks_it_segments_and_saves_masks_that_give_the_same_events(files, mitodix):
+    first, second = files / "first", files / "second"
+    mitodix("detect", files / "images.tif", "--out", first)
+    labels = first / "mitodix-labels.tif"
+    mitodix("detect", files / "images.tif", "--labels", labels, "--out", second)
+    assert read_csv(first / "events.csv") == read_csv(second / "events.csv") != []
+
+
+def test_near_misses_are_listed_with_a_reason(words, mitodix):
+    mitodix(*words, "--threshold", 1)
+    rows = read_csv(words[-1] / "candidates.csv")
+    assert rows and all(row["reason"] for row in rows)

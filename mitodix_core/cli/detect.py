@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("images", type=Path, metavar="IMAGES", help="A multi-page TIFF or a folder of TIFF frames.")
     add("--out", type=Path, required=True, metavar="DIR", help="The folder for the result.")
+    parser.epilog = "With neither --labels nor --points, Mitodix segments the nuclei itself."
     cells = parser.add_mutually_exclusive_group()
     cells.add_argument("--labels", type=Path, help="Label images or binary masks, like IMAGES.")
     cells.add_argument(

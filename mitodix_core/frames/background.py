@@ -9,6 +9,27 @@ from ..arrays import Array
 TILE_RADII = 10  # wide enough to hold free pixels in a crowd, narrow enough to follow vignetting
 
 
+def imaged(image: Array) -> tuple[slice, ...]:
+    """Return the box within any constant margin, such as registration leaves."""
+    box = [slice(None)] * image.ndim
+    for axis in (-2, -1):
+        lines = np.moveaxis(image, axis, 0)
+        if not (np.ptp(lines[0]) and np.ptp(lines[-1])):
+            varied = np.flatnonzero(np.ptp(lines, axis=tuple(range(1, image.ndim))))
+            if len(varied) > len(lines) / 4:  # and one line more, which binning may have mixed
+                last = varied[-1] + (varied[-1] == len(lines) - 1)
+                box[axis] = slice(varied[0] + (varied[0] > 0), last)
+    return tuple(box)
+
+
+def less_background(image: Array, free: Array, radius: Array) -> Array:
+    """Return the image less its background, and 0 in a constant margin."""
+    signal, box = np.zeros_like(image), imaged(image)
+    inner = image[box] - image[box].min()  # a camera offset would use up the digits of float32
+    signal[box] = inner - background(inner, free[box], radius)
+    return signal
+
+
 def background(image: Array, free: Array, radius: Array) -> Array:
     """Interpolate the medians of `free` pixels in tiles. `radius` is in pixels along each axis."""
     stride = np.maximum(radius // 3, 1).astype(int)

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from ..settings import Settings
-from .background import background
+from .background import less_background
 from .discs import draw_discs, radius_around
 from .grid import Grid
 from .masks import Masks, find_masks
@@ -31,7 +31,7 @@ class Frame:
 
 def frame_from_labels(index: int, image: Array, labels: Array, settings: Settings) -> Frame:
     """Prepare a frame that has a label image or a binary mask."""
-    aspect = _checked_aspect(index, image, settings)
+    aspect = checked_aspect(index, image, settings)
     if labels.shape != image.shape:
         raise InputError(f"frame {index} has shape {image.shape}, but its labels {labels.shape}")
     if labels.dtype.kind not in "bu" and not np.array_equal(labels, np.floor(abs(labels))):
@@ -41,7 +41,7 @@ def frame_from_labels(index: int, image: Array, labels: Array, settings: Setting
 
 def frame_from_points(index: int, image: Array, points: Array, settings: Settings) -> Frame:
     """Prepare a frame that has centres alone, as pixel indices in array order."""
-    aspect = _checked_aspect(index, image, settings)
+    aspect = checked_aspect(index, image, settings)
     if points.size and points.shape[1:] != (image.ndim,):
         axes = "x, y and z" if image.ndim == 3 else "x and y alone"
         raise InputError(f"the frames are {image.ndim}D, so the points need {axes}")
@@ -56,7 +56,8 @@ def frame_from_points(index: int, image: Array, points: Array, settings: Setting
     return _frame(index, image, *draw_discs(image.shape, centres, radius, aspect), aspect)
 
 
-def _checked_aspect(index: int, image: Array, settings: Settings) -> Array:
+def checked_aspect(index: int, image: Array, settings: Settings) -> Array:
+    """Refuse what is no frame. Return the size of its pixels along each axis."""
     if image.ndim not in (2, 3) or min(image.shape[-2:]) <= 4:
         raise InputError(
             f"frame {index} has shape {image.shape}: give time first, then (y, x) or (z, y, x), "
@@ -71,6 +72,5 @@ def _frame(index: int, image: Array, keys: Array, masks: Masks, aspect: Array) -
     radius = masks.typical_radius() if len(masks) else EMPTY_FRAME_RADIUS
     grid = Grid.for_radius(image.shape, aspect, radius)
     binned, regions = grid.average(image), masks.rows(np.ascontiguousarray(grid.pick(keys)))
-    binned -= binned.min()  # a camera offset would use up the digits of float32
-    signal = binned - background(binned, regions == 0, radius / grid.step)
+    signal = less_background(binned, regions == 0, radius / grid.step)
     return Frame(index, grid, radius, signal, regions, masks)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, Hashable, Iterable, Sequence
+from itertools import compress
+from typing import Any, Hashable, Iterable, NamedTuple, Sequence
 
 import numpy as np
 
@@ -11,9 +12,17 @@ from ..arrays import Array
 from ..errors import InputError
 from ..frames.frame import Frame
 from ..frames.masks import NO_LABEL
-from ..result import Cell, Division, Result
+from ..result import Cell, Division, Doubt, NearMiss, Result
 from ..selection.programme import choose, each_once, frame_caps
 from ..settings import Settings
+
+
+class Candidate(NamedTuple):
+    """A possible division, before the last decision."""
+
+    division: Division
+    claims: Iterable[Hashable]  # the cells that no other division may use
+    doubt: str  # the reason to give if it falls short
 
 
 class Detector(ABC):
@@ -61,18 +70,32 @@ class Detector(ABC):
         position = centre / self.settings.aspect(len(centre))
         return Cell(int(frame), tuple(position.tolist()), None if label == NO_LABEL else int(label))
 
-    def _choose(self, divisions: Sequence[Division], claims: Iterable[Iterable[Hashable]]) -> Array:
-        limits = each_once(claims)
+    def _decide(
+        self, candidates: Sequence[Candidate], cue_names: tuple[str, ...], estimated: dict[str, Any]
+    ) -> Result:
+        """Keep the candidates that pass the threshold and beat their rivals."""
+        likely, misses = [], []
+        for one in candidates:
+            if one.division.probability >= self.settings.threshold and one.doubt != Doubt.EDGE:
+                likely.append(one)
+            else:
+                misses.append(NearMiss(one.division, one.doubt))
+        limits, divisions = each_once(one.claims for one in likely), [c.division for c in likely]
         if self.settings.cycle_frames:
             frames = np.array([division.frame for division in divisions], int)
             limits += frame_caps(frames, self.cells_per_frame, self.settings.cycle_frames)
-        return choose(np.array([division.probability for division in divisions]), limits)
-
-    def _result(
-        self, events: Iterable[Division], cue_names: tuple[str, ...], estimated: dict[str, Any]
-    ) -> Result:
-        ordered = sorted(events, key=lambda event: (event.frame, event.mother.position))
-        estimated = {"radius": self.radius if self._radii else None, **estimated}
+        chosen = choose(np.array([division.probability for division in divisions]), limits)
+        misses += [NearMiss(d, Doubt.RIVAL) for d, keep in zip(divisions, chosen) if not keep]
         return Result(
-            ordered, self.settings, self.shape, list(self.cells_per_frame), cue_names, estimated
+            sorted(compress(divisions, chosen), key=_in_order),
+            sorted(misses, key=lambda miss: _in_order(miss.division)),
+            self.settings,
+            self.shape,
+            list(self.cells_per_frame),
+            cue_names,
+            {"radius": self.radius if self._radii else None, **estimated},
         )
+
+
+def _in_order(division: Division) -> tuple[Any, ...]:
+    return division.frame, *(cell.position for cell in division.cells)

@@ -11,10 +11,10 @@ from ..candidates.change import View, compare, view
 from ..candidates.otsu import DAUGHTER_SHARE, MOTHER_SHARE, candidate_cut
 from ..frames.frame import Frame
 from ..pairing.triplets import Triplets, find_triplets
-from ..result import Division, Result
+from ..result import Division, Doubt, Result
 from ..selection.mixture import mitotic_posterior
 from ..settings import Settings
-from .detector import Detector
+from .detector import Candidate, Detector
 
 CUES = ("symmetry", "mother_similarity")
 
@@ -72,7 +72,7 @@ class PublishedDetector(Detector):
         """Stage 3."""
         cells, triplets = concatenate(self.cells), concatenate(self._triplets)
         if not len(triplets):
-            return self._result([], CUES, {})
+            return self._decide([], CUES, {})
         limits = {
             "mother_cut": candidate_cut(cells.as_mother, MOTHER_SHARE),
             "daughter_cut": candidate_cut(cells.as_daughter, DAUGHTER_SHARE),
@@ -89,13 +89,11 @@ class PublishedDetector(Detector):
         posterior = mitotic_posterior(
             triplets.symmetry, triplets.mother_similarity, self.settings.seed
         )
-        likely = posterior >= self.settings.threshold
-        triplets = triplets[likely]
-        divisions = []
+        candidates = []
         for rows, probability, *cues in zip(
-            triplets.cells, posterior[likely], triplets.symmetry, triplets.mother_similarity
+            triplets.cells, posterior, triplets.symmetry, triplets.mother_similarity
         ):
             m, a, b = (self._cell(cells.frame[i], cells.centre[i], cells.label[i]) for i in rows)
-            divisions.append(Division(m, a, b, float(probability), (), dict(zip(CUES, cues))))
-        chosen = self._choose(divisions, triplets.cells.tolist())
-        return self._result((d for d, keep in zip(divisions, chosen) if keep), CUES, limits)
+            division = Division(m, a, b, float(probability), (), dict(zip(CUES, cues)))
+            candidates.append(Candidate(division, rows.tolist(), Doubt.CLUSTER))
+        return self._decide(candidates, CUES, limits)

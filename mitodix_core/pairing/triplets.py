@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, Table, length, nearest
 from ..candidates.change import MOVE_REACH, View
 from ..candidates.patches import aligned_similarity, cut, principal_axes
+from ..frames.masks import NO_LABEL
 from .neighbours import stochastic_delaunay
 from .symmetry import mirror_similarity
 
@@ -43,14 +44,16 @@ def find_triplets(
     offsets = centres[pairs] - earlier[mother, None]
     on_her = length(offsets) < length(offsets[:, :1] - offsets[:, 1:]) / 4
     as_large = now.frame.masks.size[pairs] > 0.85 * before.frame.masks.size[mother, None]
+    if (now.frame.masks.label == NO_LABEL).all():  # discs are all one size: go by their light
+        as_large = now.moments.mass[pairs] > 0.75 * before.moments.mass[mother, None]
     kept = ~(on_her & as_large).any(axis=1) & (as_mother[mother] < UNCHANGED)
     mother, pairs = mother[kept], pairs[kept]
     symmetry = mirror_similarity(now.frame, pairs, radius)
-    resemblance = _mother_similarity(before, now, mother, pairs)
+    resemblance = mother_similarity(before, now, mother, pairs)
     return Triplets(np.column_stack([mother, pairs]), symmetry, resemblance), gaps
 
 
-def _mother_similarity(before: View, now: View, mother: Array, pairs: Array) -> Array:
+def mother_similarity(before: View, now: View, mother: Array, pairs: Array) -> Array:
     """Eq. 11: the likeness to the more alike daughter, times that to both in one patch."""
     masks = now.frame.masks
     ndim = masks.centre.shape[1]

@@ -1,9 +1,10 @@
-"""The rows of events.csv."""
+"""The rows of events.csv and candidates.csv."""
 
 from __future__ import annotations
 
 import csv
 import io
+import math
 from typing import Any, Iterable, Sequence
 
 from ..result import ROLES, Division, Result
@@ -34,6 +35,20 @@ def event_rows(result: Result) -> list[dict[str, Any]]:
     ]
 
 
+def candidate_columns(result: Result) -> list[str]:
+    """Return the header of candidates.csv."""
+    return ["candidate", "reason", *event_columns(result)[1:]]
+
+
+def candidate_rows(result: Result) -> list[dict[str, Any]]:
+    """Return a row for each near miss, numbered from 1."""
+    columns = candidate_columns(result)
+    return [
+        dict(zip(columns, [number, miss.reason, *_values(miss.division, result)]))
+        for number, miss in enumerate(result.near_misses, 1)
+    ]
+
+
 def csv_text(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> str:
     """Return a table as CSV."""
     text = io.StringIO()
@@ -49,7 +64,8 @@ def _values(event: Division, result: Result) -> list[Any]:
     for cell in event.cells:
         values += [cell.label, *(round(at, 2) for at in cell.position[::-1])]
     values += [event.mother.frame, round(event.probability, 4), ";".join(event.flags)]
-    values += [round(float(event.cues[name]), 4) for name in result.cue_names]
+    cues = (float(event.cues.get(name, math.nan)) for name in result.cue_names)
+    values += [round(cue, 4) if math.isfinite(cue) else None for cue in cues]
     if settings.interval:
         values.append(round(event.frame * settings.interval, 4))
     if settings.pixel_size:

@@ -10,13 +10,13 @@ from pathlib import Path
 from .. import __version__
 from ..result import Result
 from .atomic import staging
-from .events import csv_text, event_columns, event_rows
+from .events import candidate_columns, candidate_rows, csv_text, event_columns, event_rows
 
 FORMAT_VERSION = 1
 
 
 def save(result: Result, folder: str | PathLike[str]) -> None:
-    """Write events.csv and run.json."""
+    """Write the tables, run.json and any masks that Mitodix made."""
     run = {
         "format_version": FORMAT_VERSION,
         "program_version": __version__,
@@ -29,8 +29,13 @@ def save(result: Result, folder: str | PathLike[str]) -> None:
     }
     files = {
         "events.csv": csv_text(event_columns(result), event_rows(result)),
+        "candidates.csv": csv_text(candidate_columns(result), candidate_rows(result)),
         "run.json": json.dumps(run, indent=2, default=lambda number: number.item()) + "\n",
     }
     with staging(Path(folder)) as scratch:
         for name, text in files.items():
             (scratch / name).write_bytes(text.encode())
+        if result.masks is not None:
+            from .stacks import write_labels
+
+            write_labels(scratch / "mitodix-labels.tif", result.masks)

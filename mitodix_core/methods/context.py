@@ -1,0 +1,131 @@
+"""The default method: a division competes with every other explanation of the same nuclei."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Collection
+
+import numpy as np
+
+from ..arrays import Array, concatenate, length, nearest
+from ..candidates.bodies import MASK, Bodies, Claims, find_bodies
+from ..candidates.drift import common_change
+from ..frames.frame import Frame
+from ..pairing.links import REACH, find_forks, find_moves
+from ..result import Division, Result
+from ..selection.episodes import Episode, find_episodes
+from ..selection.evidence import CHROMATIN, PARTING
+from ..selection.graph import Graph
+from ..selection.inference import Inference, infer
+from ..settings import Settings
+from .detector import Candidate, Detector
+
+CUES = ("intensity_change", "imbalance", *CHROMATIN, *PARTING, "regrowth")
+
+
+class ContextDetector(Detector):
+    """Bodies and their rivals, links between frames, then belief propagation with context."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._bodies: list[Bodies] = []  # with drift and bleaching taken out
+        self._claims: list[Claims] = []
+        self._links = [(np.zeros((0, 2), int), np.zeros((0, 3), int), np.zeros((0, 3), int))]
+        self._drift: list[Array] = []  # since the first frame
+        self._gain, self._rows, self._places, self._frame_radius = 1.0, 0, 0, 1.0
+
+    def _find_candidates(self, frame: Frame) -> Array:
+        bodies, claims = find_bodies(frame)
+        self._frame_radius = frame.radius
+        self._claims.append(Claims(claims.body + self._rows, claims.place + self._places))
+        self._rows += len(bodies)
+        self._places += int(claims.place.max(initial=-1)) + 1
+        likeness, drift = np.full(len(frame.masks), np.nan), np.zeros(len(self.shape))
+        if self._bodies:
+            drift, before = self._drift[-1], self._bodies[-1]
+            before, now = (
+                before[before.kind == MASK],
+                _steadied(bodies, drift, self._gain)[: len(frame.masks)],
+            )
+            shift, gain = common_change(before, now, frame.radius)
+            drift, self._gain = drift + shift, self._gain * gain
+            likeness = _likeness(_steadied(now, shift, gain), before, frame.radius)
+        self._drift.append(drift)
+        self._bodies.append(_steadied(bodies, drift, self._gain))
+        return likeness
+
+    def pair_daughters(self) -> None:
+        """Stage 2, on the frame that stage 1 last saw."""
+        if len(self._bodies) > 1:
+            (before, now), radius = self._bodies[-2:], self._frame_radius
+            late = self._rows - len(now)
+            early = late - len(before)
+            self._links.append(
+                (
+                    find_moves(before, now, radius) + np.array([early, late]),
+                    find_forks(before, now, radius) + np.array([early, late, late]),
+                    find_forks(now, before, radius) + np.array([late, early, early]),
+                )
+            )
+
+    def select_events(self, without: Collection[str] = ()) -> Result:
+        """Stage 3. `without` names cues to leave out, for an ablation."""
+        if np.count_nonzero(self.cells_per_frame) < 2:
+            return self._decide([], CUES, {})
+        bodies = concatenate(self._bodies)
+        found = infer(self._graph(bodies), without)
+        candidates = [self._candidate(bodies, found, episode) for episode in find_episodes(found)]
+        estimated = {
+            **found.model.summary(),
+            "largest_stage_shift": float(length(np.diff(self._drift, axis=0)).max()),
+            "last_frame_gain": self._gain,
+        }
+        return self._decide(candidates, CUES, estimated)
+
+    def _candidate(self, bodies: Bodies, found: Inference, episode: Episode) -> Candidate:
+        mother, first, second = (
+            self._cell(t, bodies.centre[row] + self._drift[t], bodies.label[row])
+            for row in found.model.graph.forks[episode.fork]
+            for t in [bodies.frame[row]]
+        )
+        changes = found.model.forks
+        measured = {
+            "intensity_change": changes["mass"],
+            "imbalance": changes["unequal_mass"],
+            **found.cues,
+        }
+        cues = {name: float(measured[name][episode.fork]) for name in CUES}
+        division = Division(mother, first, second, episode.probability, episode.flags, cues)
+        return Candidate(division, episode.claims, episode.doubt)
+
+    def _graph(self, bodies: Bodies) -> Graph:
+        radius, ndim = self.radius, len(self.shape)
+        in_radii = replace(
+            bodies,
+            centre=bodies.centre / radius,
+            size=bodies.size / radius**ndim,
+            spread=bodies.spread / radius**2,
+            margin=bodies.margin / radius,
+        )
+        field = np.prod(np.multiply(self.shape, self.settings.aspect(ndim)) / radius)
+        moves, forks, joins = map(np.concatenate, zip(*self._links))
+        density = float(np.mean(self.cells_per_frame) / field)
+        return Graph(in_radii, concatenate(self._claims), moves, forks, joins, density)
+
+
+def _steadied(bodies: Bodies, drift: Array, gain: float) -> Bodies:
+    return replace(
+        bodies,
+        centre=bodies.centre - drift,
+        mass=bodies.mass / gain,
+        brightness=bodies.brightness / gain,
+    )
+
+
+def _likeness(now: Bodies, before: Bodies, radius: float) -> Array:
+    """Return the ratio of masses times that of sizes, smaller to larger, with the nearest cell."""
+    cell, other = nearest(now.centre, before.centre, 1, REACH * radius)
+    ratios = np.log([now.mass[cell] / before.mass[other], now.size[cell] / before.size[other]])
+    likeness = np.zeros(len(now))
+    likeness[cell] = np.exp(-abs(ratios).sum(axis=0))
+    return likeness
