@@ -18,7 +18,7 @@ from mitodix_core.pairing.symmetry import mirror_similarity
 from mitodix_core.pairing.triplets import mother_similarity
 from mitodix_core.result import Division, Doubt
 from mitodix_core.selection.densities import Student
-from mitodix_core.selection.evidence import CHROMATIN, PARTING, WEIGHTS
+from mitodix_core.selection.evidence import PARTING, WEIGHTS
 from mitodix_core.simulation import simulate
 
 from .markdown import print_table
@@ -28,7 +28,6 @@ from .simulated import BASE, KINDS
 LEFT_OUT = {
     "All cues": (),
     **{f"Without {name}": (name,) for name in (*WEIGHTS, "regrowth", "gaps")},
-    "Without both chromatin cues": tuple(CHROMATIN),
     "Without all three parting cues": tuple(PARTING),
     "Competition alone": (*WEIGHTS, "regrowth"),
 }
@@ -37,22 +36,30 @@ ADDED = ("Plus the paper's patch symmetry", "Plus the paper's patch dissimilarit
 
 def report(movies: Path) -> None:
     """Print false plus missed events, summed over the movies that have each kind of masks."""
-    kinds = ("curated", "rough")
-    sums = [np.sum([list(_errors(m)) for m in each(movies, CURATED, k)], axis=0) for k in kinds]
+    kinds = ("curated", "rough", None)
+    sums = [
+        np.sum([list(_errors(m)) for m in each(movies, (*CURATED, "gowt01"), k)], axis=0)
+        for k in kinds
+    ]
     scenes = (replace(BASE, seed=1, **kind) for kind in KINDS.values() if "z_step" not in kind)
     simulated = (
         Benchmark("", m.images, m.labels, m.lineage, m.scene.radius, 0)
         for m in map(simulate, (scene for scene in scenes if not scene.tripolar))
     )
     sums.append(np.sum([list(_errors(movie)) for movie in simulated], axis=0))
-    print_table("Ablation", ["", *kinds, "simulated"], zip([*LEFT_OUT, *ADDED], *sums))
+    print_table(
+        "Ablation",
+        ["", "Curated", "Rough", "No masks", "Simulated"],
+        zip([*LEFT_OUT, *ADDED], *sums),
+    )
 
 
 def _errors(movie: Benchmark) -> Iterator[int]:
-    assert movie.labels is not None
+    masks = movie.detect().masks if movie.labels is None else movie.labels
+    assert masks is not None
     detector, frames = ContextDetector(Settings()), []
-    for t, (image, labels) in enumerate(zip(movie.images, movie.labels)):
-        frames.append(frame_from_labels(t, image, labels, detector.settings))
+    for t, image in enumerate(movie.images):
+        frames.append(frame_from_labels(t, image, masks[t], detector.settings))
         detector.find_candidates(frames[-1])
         detector.pair_daughters()
     results = [detector.select_events(without) for without in LEFT_OUT.values()]

@@ -14,13 +14,13 @@ from ..frames.frame import Frame
 from ..pairing.links import REACH, find_forks, find_moves
 from ..result import Division, Result
 from ..selection.episodes import Episode, find_episodes
-from ..selection.evidence import CHROMATIN, PARTING
+from ..selection.evidence import PARTING
 from ..selection.graph import Graph
 from ..selection.inference import Inference, infer
 from ..settings import Settings
 from .detector import Candidate, Detector
 
-CUES = ("intensity_change", "imbalance", *CHROMATIN, *PARTING, "regrowth")
+CUES = ("intensity_change", "imbalance", "condensation", *PARTING, "contrast", "regrowth")
 
 
 class ContextDetector(Detector):

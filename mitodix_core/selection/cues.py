@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..candidates.bodies import Bodies
-from .tracks import FORKS, OPEN, VANISHES, Direction, steps_in
+from .tracks import FORKS, JOINS, OPEN, VANISHES, Direction, steps_in
 
 RECENT = 6  # frames
 DISTANT = 40  # frames: longer than mitosis at two minutes a frame
@@ -23,9 +23,9 @@ class Context:
         age, life = steps_in(before), steps_in(after)
         self._origin = np.where(age < RECENT, past.stop[before[-1]], OPEN)
         self._fate = np.where(life < RECENT, future.stop[after[-1]], OPEN)
+        self._last_link = future.link[after[-1]]
         self._peak = level[before].max(axis=0)
         self._resting = np.where(age >= 2, _lowest(level, past), np.nan)
-        self._soon = np.where(life >= 1, level[after[:4]].min(axis=0), np.nan)
         self._was = np.where(age >= 1, -_lowest(-bodies.size, past), np.nan)
         seen_out = (life == RECENT) | (self._fate == VANISHES)
         self._becomes = np.where(seen_out, -_lowest(-bodies.size, future), np.nan)
@@ -39,9 +39,14 @@ class Context:
         mother, daughters = links[:, 0], links[:, 1:].T
         level = self._level[daughters]
         peak = np.maximum(self._peak[mother], level.mean(axis=0))
+        fate, one_link = self._fate[daughters], np.ptp(self._last_link[daughters], axis=0) == 0
+        fates = {
+            JOINS: (fate == JOINS).all(axis=0) & one_link,
+            VANISHES: (fate == VANISHES).any(axis=0),
+        }
         return {
+            "fate": np.select(list(fates.values()), list(fates), OPEN),
             "condensation": peak - self._resting[mother],
-            "relaxation": (level - self._soon[daughters]).min(axis=0),
             "regrowth": np.log(self._becomes[daughters].sum(axis=0) / self._was[mother]),
             "origin": self._origin[mother],
         }
@@ -65,6 +70,7 @@ class Context:
         return {
             "stretch": np.log(pair / variance(self.past.follow(forks[:, 0], 4)).min(axis=0)) / 2,
             "valley": np.log(farthest / np.sqrt(own).sum(axis=0)),
+            "contrast": np.log(bodies.contrast[forks].max(axis=1)),
             "symmetry": self._symmetry(pairs[0], along),
         }
 

@@ -21,21 +21,22 @@ KNOTS = np.linspace(-1, 3, 21)
 # Cues that measure much the same thing share their weight.
 WEIGHTS = {
     "condensation": 0.7,
-    "relaxation": 0.7,
     "origin": 1.0,
+    "fate": 1.0,
     "stretch": 1.0,
+    "contrast": 1.0,
     "valley": 0.5,
     "symmetry": 1.0,
 }
-# Centre and scale in mitosis, the share of divisions that show it, and centre and scale at rest.
-CHROMATIN = {
-    "condensation": ((0.7, 0.3), 0.8, (0.1, 0.2)),
-    "relaxation": ((0.4, 0.3), 0.6, (0.0, 0.2)),
+# Centre and scale of condensation in mitosis and at rest. Not every marker or division shows it.
+CONDENSED, RESTING, SHARE_CONDENSED = (0.7, 0.3), (0.1, 0.2), 0.8
+# By why the track stops (it does not, vanishes, forks, joins): odds for a division, and shares
+# among splits. A newborn does not divide, and sisters do not merge again.
+TRACKS = {
+    "origin": ((1, 0.3, 0.2, 0.3), (0.4, 0.1, 0.2, 0.3)),
+    "fate": ((1, 0.3, 1, 0.3), (0.55, 0.1, 0.01, 0.35)),
 }
-# By how the mother's track began, if lately (it did not, from nothing, a fork, a join): the odds
-# for a division, since a newborn does not divide; and the shares among splits and ordinary cells.
-ORIGIN_ODDS = (1, 0.3, 0.2, 0.3)
-SPLIT_ORIGINS, ORDINARY_ORIGINS = (0.4, 0.1, 0.2, 0.3), (0.9, 0.04, 0.03, 0.03)
+ORDINARY_STOPS = (0.9, 0.04, 0.03, 0.03)
 # Centre and scale for a division, and for a split.
 PARTING = {
     "stretch": ((1.1, 0.3), (0.2, 0.2)),
@@ -52,17 +53,21 @@ def weigh(
     `controls` are the cues of moves, and `ordinary` their weights. `dividing` and `splitting` are
     the last pass's weights of the forks.
     """
-    division, split = {}, {}
-    for name, (mitotic, share, resting) in CHROMATIN.items():
-        bump, values = _bump(*mitotic), cues[name]
-        null = 0.99 * _adapted(_bump(*resting), controls[name], ordinary, 50) + 0.01 * bump
-        seen = _adapted(share * bump + (1 - share) * null, values, dividing, 10)
-        division[name] = _log_ratio(values, 0.97 * seen + 0.03 * null, null)  # never required
-    origin = cues["origin"]
-    null = _adapted(_shares(ORDINARY_ORIGINS), controls["origin"], ordinary, 50)
-    seen = _adapted(_shares(SPLIT_ORIGINS), origin, splitting, 10)
-    division["origin"] = np.log(ORIGIN_ODDS)[origin]
-    split["origin"] = _log_ratio(origin, seen, null) * (origin != FORKS)
+    bump, values = _bump(*CONDENSED), cues["condensation"]
+    null = 0.99 * _adapted(_bump(*RESTING), controls["condensation"], ordinary, 50) + 0.01 * bump
+    seen = _adapted(SHARE_CONDENSED * bump + (1 - SHARE_CONDENSED) * null, values, dividing, 10)
+    split = {}
+    division = {
+        "condensation": _log_ratio(values, 0.97 * seen + 0.03 * null, null),  # never required
+        # Near the noise, outlines come apart of their own accord.
+        "contrast": np.interp(cues["contrast"], [0, 0.7], [-6, 0]),
+    }
+    for name, (odds, shares) in TRACKS.items():
+        stop = cues[name]
+        null = _adapted(_shares(ORDINARY_STOPS), controls[name], ordinary, 50)
+        seen = _adapted(_shares(shares), stop, splitting, 10)
+        division[name] = np.log(odds)[stop]
+        split[name] = _log_ratio(stop, seen, null) * (stop != FORKS)
     for name, (parted, touching) in PARTING.items():
         values = cues[name]
         ratio = _log_ratio(
