@@ -55,7 +55,7 @@ def report(movies: Path) -> None:
 
 
 def _errors(movie: Benchmark) -> Iterator[int]:
-    masks = movie.detect().masks if movie.labels is None else movie.labels
+    masks = movie.detect().labels if movie.labels is None else movie.labels
     assert masks is not None
     detector, frames = ContextDetector(Settings()), []
     for t, image in enumerate(movie.images):

@@ -13,10 +13,10 @@ from .frames.frame import Frame, frame_from_labels, frame_from_points
 from .methods.context import ContextDetector
 from .methods.detector import Detector
 from .methods.published import PublishedDetector
-from .packed import PackedLabels
 from .result import Result
 from .segmentation.movie import segmenter
 from .settings import Settings
+from .spool import Spool
 
 
 def new_detector(settings: Settings) -> Detector:
@@ -58,7 +58,7 @@ def detect(
     chosen = Settings(**settings)
     if not len(images):
         raise InputError("the movie has no frames")
-    masks = PackedLabels() if labels is None and points is None else None
+    masks = Spool() if labels is None and points is None else None
     if masks is None:
         read = _frame_reader(images, labels, points, chosen)
     else:
@@ -73,7 +73,8 @@ def detect(
         for name, source in given.items()
         if source is not None
     }
-    return replace(detector.select_events(), inputs=inputs, masks=masks)
+    sources = {"images": images, "labels": labels if masks is None else masks}
+    return replace(detector.select_events(), inputs=inputs, segmented=masks is not None, **sources)
 
 
 def _frame_reader(

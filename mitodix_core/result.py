@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import Any, Collection
 
 from .arrays import Frames
 from .settings import Settings
@@ -85,7 +86,10 @@ class Result:
     cue_names: tuple[str, ...]
     estimated: dict[str, Any]  # what the method learnt from the movie
     inputs: dict[str, Any] = field(default_factory=dict)
-    masks: Frames | None = None  # the built-in segmentation's label images, if it ran
+    # The movie itself, for the files that are drawn from it.
+    images: Frames | None = None
+    labels: Frames | None = None
+    segmented: bool = False  # the labels are the built-in segmentation's
 
     def table(self) -> list[dict[str, Any]]:
         """Return the rows of events.csv. `pandas.DataFrame` takes them as they are."""
@@ -93,11 +97,16 @@ class Result:
 
         return event_rows(self)
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the result folder. An earlier result there stays whole if writing fails."""
+    def save(
+        self, folder: str | PathLike[str], *, report: bool = True, export: Collection[str] = ()
+    ) -> None:
+        """Write the result folder. An earlier result there stays whole if writing fails.
+
+        The report and the exports read the frames again, so their files must still be open.
+        """
         from .writers.folder import save
 
-        save(self, folder)
+        save(self, Path(folder), report, export)
 
     def summary(self) -> str:
         """Return the result in one line."""

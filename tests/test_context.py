@@ -107,9 +107,9 @@ def test_the_built_in_segmentation_finds_the_nuclei_and_divisions(name, request)
     result = detect(movie.images, spacing=movie.scene.aspect)
     assert score(result, movie).f1 >= 0.85
     assert result.estimated["radius"] == pytest.approx(movie.scene.radius, rel=0.25)
-    assert result.masks[0].max() == pytest.approx(movie.scene.cells, abs=2)
+    assert result.labels[0].max() == pytest.approx(movie.scene.cells, abs=2)
     for cell in (event.mother for event in result.events if not event.flags):
-        centre = ndi.center_of_mass(result.masks[cell.frame] == cell.label)
+        centre = ndi.center_of_mass(result.labels[cell.frame] == cell.label)
         assert cell.position == pytest.approx(centre)
 
 

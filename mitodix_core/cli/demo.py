@@ -33,7 +33,7 @@ def run(options: Namespace) -> str:
     save_movie(movie, folder)
     with open_movie(folder / "images.tif") as images, open_movie(folder / "labels.tif") as labels:
         result = detect(images, labels, progress=progress_bar, **chosen_settings(options))
-    result.save(options.out)
+        result.save(options.out)
     score = evaluate(
         result.events, movie.divisions, radius=scene.radius, cells=sum(result.cells_per_frame)
     )

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from .options import add_settings, chosen_settings, progress_bar
+from .options import add_outputs, add_settings, chosen_settings, progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--channel", type=int, metavar="C", help="The nuclear channel, counted from 0.")
     add("--axes", metavar="TZCYX", help="The axes of IMAGES, where the file does not name them.")
     add_settings(parser)
+    add_outputs(parser)
 
 
 def run(options: Namespace) -> str:
@@ -30,6 +31,7 @@ def run(options: Namespace) -> str:
     from ..pipeline import detect
     from ..readers import open_movie, read_points
     from ..writers.atomic import check_writable
+    from ..writers.exports import check_exports
 
     with ExitStack() as files:
         movie = open_movie(options.images, channel=options.channel, axes=options.axes)
@@ -38,8 +40,9 @@ def run(options: Namespace) -> str:
             axes = options.axes and options.axes.upper().replace("C", "")
             labels = files.enter_context(open_movie(options.labels, axes=axes))
         points = read_points(options.points) if options.points else None
+        check_exports(options.export)
         check_writable(options.out)
         settings = chosen_settings(options)
         result = detect(images, labels, points=points, progress=progress_bar, **settings)
-    result.save(options.out)
+        result.save(options.out, report=options.report, export=options.export)
     return f"{result.summary()}: {options.out / 'events.csv'}"

@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any, Container, Iterable
 
 from ..settings import Settings
+from ..writers.exports import EXPORTS
 
 
 def add_settings(parser: ArgumentParser, only: Container[str] | None = None) -> None:
@@ -22,6 +23,20 @@ def add_settings(parser: ArgumentParser, only: Container[str] | None = None) -> 
                 metavar=about["metavar"],
                 help=about["help"] + default,
             )
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    """Add the options that say which files to write."""
+    parser.add_argument(
+        "--export",
+        type=lambda text: list(dict.fromkeys(filter(None, text.replace(" ", "").split(",")))),
+        default=[],
+        metavar=",".join(EXPORTS),
+        help=" ".join(f"{name}: {export.about}." for name, export in EXPORTS.items()),
+    )
+    parser.add_argument(
+        "--no-report", dest="report", action="store_false", help="Do not write report.html."
+    )
 
 
 def chosen_settings(options: Namespace) -> dict[str, Any]:

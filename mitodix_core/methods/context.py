@@ -11,7 +11,7 @@ from ..arrays import Array, concatenate, length, nearest
 from ..candidates.bodies import MASK, Bodies, Claims, find_bodies
 from ..candidates.drift import common_change
 from ..frames.frame import Frame
-from ..pairing.links import REACH, find_forks, find_moves
+from ..pairing.links import REACH, find_forks, find_moves, halvings
 from ..result import Division, Result
 from ..selection.episodes import Episode, find_episodes
 from ..selection.evidence import PARTING
@@ -54,19 +54,21 @@ class ContextDetector(Detector):
         self._bodies.append(_steadied(bodies, drift, self._gain))
         return likeness
 
-    def pair_daughters(self) -> None:
+    def pair_daughters(self) -> Array:
         """Stage 2, on the frame that stage 1 last saw."""
-        if len(self._bodies) > 1:
-            (before, now), radius = self._bodies[-2:], self._frame_radius
-            late = self._rows - len(now)
-            early = late - len(before)
-            self._links.append(
-                (
-                    find_moves(before, now, radius) + np.array([early, late]),
-                    find_forks(before, now, radius) + np.array([early, late, late]),
-                    find_forks(now, before, radius) + np.array([late, early, early]),
-                )
+        if len(self._bodies) < 2:
+            return np.zeros((0, 3), int)
+        (before, now), radius = self._bodies[-2:], self._frame_radius
+        late = self._rows - len(now)
+        early, forks = late - len(before), find_forks(before, now, radius)
+        self._links.append(
+            (
+                find_moves(before, now, radius) + np.array([early, late]),
+                forks + np.array([early, late, late]),
+                find_forks(now, before, radius) + np.array([late, early, early]),
             )
+        )
+        return halvings(before, now, forks, radius)
 
     def select_events(self, without: Collection[str] = ()) -> Result:
         """Stage 3. `without` names cues to leave out, for an ablation."""

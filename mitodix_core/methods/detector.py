@@ -54,8 +54,12 @@ class Detector(ABC):
     def _find_candidates(self, frame: Frame) -> Array: ...
 
     @abstractmethod
-    def pair_daughters(self) -> None:
-        """Stage 2, on the frame that stage 1 last saw."""
+    def pair_daughters(self) -> Array:
+        """Stage 2, on the frame that stage 1 last saw.
+
+        Return the likelier triplets, to show: rows of (mother, daughter, daughter) in the masks
+        of the frame before and of this one.
+        """
 
     @abstractmethod
     def select_events(self) -> Result:

@@ -56,10 +56,10 @@ class PublishedDetector(Detector):
         self.cells.append(cells)
         return cells.as_daughter
 
-    def pair_daughters(self) -> None:
+    def pair_daughters(self) -> Array:
         """Stage 2, on the frame that stage 1 last saw."""
         if self._views is None:
-            return
+            return np.zeros((0, 3), int)
         before, now = self.cells[-2:]
         rng = np.random.default_rng([self.settings.seed, len(self.cells)])
         found, gaps = find_triplets(*self._views, before.as_mother, now.as_daughter, rng)
@@ -67,6 +67,7 @@ class PublishedDetector(Detector):
         rows = found.cells + np.array([first - len(before), first, first])
         self._triplets.append(replace(found, cells=rows))
         self._gaps.append(gaps)
+        return found.cells
 
     def select_events(self) -> Result:
         """Stage 3."""

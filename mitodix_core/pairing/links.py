@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array, length, nearest
-from ..candidates.bodies import Bodies
+from ..candidates.bodies import MASK, Bodies
 
 REACH = 4.5  # radii
 MOVES, FORKS = 5, 9  # nearest bodies tried
@@ -37,4 +37,15 @@ def find_forks(whole: Bodies, parts: Bodies, radius: float) -> Array:
         (off_centre < 2.5 * radius)
         & (abs(np.log(mass.sum(axis=1) / whole.mass[body])) < np.log(3))
         & (mass.max(axis=1) < 12 * mass.min(axis=1))
+    ]
+
+
+def halvings(before: Bodies, now: Bodies, forks: Array, radius: float) -> Array:
+    """Return the forks of masks that look like divisions from these two frames alone."""
+    mother, pair = forks[:, 0], forks[:, 1:]
+    return forks[
+        (before.kind[mother] == MASK)
+        & (now.kind[pair] == MASK).all(axis=1)
+        & (abs(now.mass[pair] / before.mass[mother, None] - 0.5) < 0.15).all(axis=1)
+        & (length(now.centre[pair].mean(axis=1) - before.centre[mother]) < radius)
     ]

@@ -20,11 +20,11 @@ class Movie:
     """Frames of one channel, each (y, x) or (z, y, x), read when asked for."""
 
     def __init__(self, path: Path, channel: int | None, axes: str | None) -> None:
-        self._files = frame_files(path) if path.is_dir() else [path]
-        self._first = Tiff(self._files[0])
+        self.files = frame_files(path) if path.is_dir() else [path]
+        self._first = Tiff(self.files[0])
         self._channel = channel
         try:
-            self._axes = name_axes(self._first, axes, holds_time=len(self._files) == 1)
+            self._axes = name_axes(self._first, axes, holds_time=len(self.files) == 1)
             self._sizes = dict(zip(self._axes, self._first.shape))
             self._check_channel()
         except InputError:
@@ -32,13 +32,13 @@ class Movie:
             raise
         self.description: dict[str, Any] = {
             "path": str(path),
-            "files": len(self._files),
+            "files": len(self.files),
             "axes": self._axes,
             "channel": "colours added" if channel is None and "C" in self._axes else channel,
         }
 
     def __len__(self) -> int:
-        return self._sizes.get("T", len(self._files))
+        return self._sizes.get("T", len(self.files))
 
     def __getitem__(self, t: int) -> Array:
         colours = self._read(range(len(self))[t])
@@ -49,7 +49,7 @@ class Movie:
 
     def file_of(self, t: int) -> Path:
         """Return the file that holds a frame."""
-        return self._files[t if len(self._files) > 1 else 0]
+        return self.files[t if len(self.files) > 1 else 0]
 
     def close(self) -> None:
         """Release the files."""
@@ -65,10 +65,10 @@ class Movie:
         """Return a frame as (channel, [z,] y, x)."""
         picked = {"T": t} if self._channel is None else {"T": t, "C": self._channel}
         index = tuple(picked.get(axis, slice(None)) for axis in self._axes)
-        if len(self._files) == 1:
+        if len(self.files) == 1:
             data = self._first.read(index)
         else:
-            with closing(Tiff(self._files[t])) as tiff:
+            with closing(Tiff(self.files[t])) as tiff:
                 if tiff.shape != self._first.shape:
                     raise InputError(
                         f"{tiff.path} has shape {tiff.shape}, "

@@ -12,13 +12,13 @@ from ..frames.background import background, imaged
 from ..frames.borders import widen
 from ..frames.frame import Frame, checked_aspect, frame_from_labels
 from ..frames.grid import Grid
-from ..packed import PackedLabels
 from ..settings import Settings
+from ..spool import Spool
 from .nuclei import find_nuclei, smoothed
 from .size import movie_radius
 
 
-def segmenter(images: Frames, masks: PackedLabels, settings: Settings) -> Callable[[int], Frame]:
+def segmenter(images: Frames, masks: Spool, settings: Settings) -> Callable[[int], Frame]:
     """Return a function that segments a frame, adds its labels to `masks` and prepares it."""
     radius = settings.radius or movie_radius(images, settings)
 
@@ -44,7 +44,7 @@ def segment(image: Array, radius: float, aspect: Array) -> Array:
         free = residue <= -4 * np.percentile(residue[free], 10)
     smooth, floor = smoothed(binned - background(binned, free, in_pixels), in_pixels)
     regions[box] = find_nuclei(smooth, floor, in_pixels, fine=False)
-    return _enlarged(regions, grid)
+    return _enlarged(regions.astype(np.uint16 if regions.max() < 2**16 else np.uint32), grid)
 
 
 def _enlarged(regions: Array, grid: Grid) -> Array:

@@ -8,6 +8,7 @@ from typing import Hashable, Iterable, Sequence, Tuple
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
 
 Limit = Tuple[Sequence[int], int]  # of these events, choose at most so many
 
@@ -32,6 +33,11 @@ def frame_caps(frames: Array, cells_per_frame: Sequence[int], cycle_frames: floa
     ]
 
 
+def check_solver() -> None:
+    """Fail now, not after the work, if the solver cannot run on this computer."""
+    choose(np.array([0.6, 0.7]), [([0, 1], 1)])
+
+
 def choose(likelihood: Array, limits: Iterable[Limit]) -> Array:
     """Return the indicator q that maximises likelihood . q within the limits.
 
@@ -50,7 +56,14 @@ def choose(likelihood: Array, limits: Iterable[Limit]) -> Array:
     problem += pulp.LpAffineExpression((q[e], round(1e6 * likelihood[e]) + 1) for e in contested)
     for events, most in binding:
         problem += pulp.lpSum(q[event] for event in events) <= most
-    if problem.solve(pulp.PULP_CBC_CMD(msg=False)) != pulp.LpStatusOptimal:
-        raise RuntimeError(f"the solver ended with status {pulp.LpStatus[problem.status]}")
+    try:
+        status = problem.solve(pulp.PULP_CBC_CMD(msg=False))
+    except (OSError, pulp.PulpSolverError) as error:
+        raise InputError(
+            f"the solver {pulp.PULP_CBC_CMD.pulp_cbc_path} cannot run ({error}). It must be "
+            "executable and, on a Mac, out of quarantine and, on Apple silicon, have Rosetta."
+        ) from error
+    if status != pulp.LpStatusOptimal:
+        raise RuntimeError(f"the solver ended with status {pulp.LpStatus[status]}")
     chosen[contested] = [q[event].value() > 0.5 for event in contested]
     return chosen

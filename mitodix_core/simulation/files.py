@@ -12,17 +12,29 @@ from ..writers.events import csv_text
 from .movie import SimulatedMovie
 
 
-def save_movie(movie: SimulatedMovie, folder: Path) -> None:
+def save_movie(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
     """Write images.tif, labels.tif and the truth, divisions.csv."""
+    with staging(folder) as scratch:
+        for name, stack in (("images", movie.images), ("labels", movie.labels)):
+            metadata = {"axes": "T" + "ZYX"[-len(movie.scene.shape) :]}
+            tifffile.imwrite(scratch / f"{prefix}{name}.tif", stack, imagej=True, metadata=metadata)
+        (scratch / f"{prefix}divisions.csv").write_text(_truth(movie))
+
+
+def save_frames(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
+    """Write t000_image.tif, t000_labels.tif and so on, and divisions.csv."""
+    with staging(folder) as scratch:
+        for name, stack in (("image", movie.images), ("labels", movie.labels)):
+            for t, frame in enumerate(stack):
+                tifffile.imwrite(scratch / f"{prefix}t{t:03d}_{name}.tif", frame)
+        (scratch / f"{prefix}divisions.csv").write_text(_truth(movie))
+
+
+def _truth(movie: SimulatedMovie) -> str:
     axes = "xyz"[: len(movie.scene.shape)]
     columns = ["frame", *(f"{role}_{axis}" for role in ROLES for axis in axes)]
     rows = [
         [division.frame, *(round(at, 2) for cell in division.cells for at in cell.position[::-1])]
         for division in movie.divisions
     ]
-    with staging(folder) as scratch:
-        for name, stack in (("images", movie.images), ("labels", movie.labels)):
-            metadata = {"axes": "T" + axes[::-1].upper()}
-            tifffile.imwrite(scratch / f"{name}.tif", stack, imagej=True, metadata=metadata)
-        table = csv_text(columns, (dict(zip(columns, row)) for row in rows))
-        (scratch / "divisions.csv").write_text(table)
+    return csv_text(columns, (dict(zip(columns, row)) for row in rows))

@@ -21,6 +21,8 @@ def staging(folder: Path) -> Iterator[Path]:
         try:
             yield scratch
             for file in sorted(scratch.iterdir()):
+                if file.is_dir() and (folder / file.name).exists():
+                    os.replace(folder / file.name, scratch / f".old-{file.name}")
                 os.replace(file, folder / file.name)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,118 @@
+"""
+DetectMitosisCandidates
+=======================
+
+**DetectMitosisCandidates** measures how much each nucleus has changed since the frame before.
+
+It is the first of three modules that find cell divisions in a time-lapse movie. Put it after the
+module that identifies the nuclei, and follow it with **PairDaughters** and
+**SelectMitoticEvents**. The defaults are meant for every movie.
+
+Each movie must be one group of the **Groups** module, with its frames in time order.
+
+|
+
+============ ============ ===============
+Supports 2D? Supports 3D? Respects masks?
+============ ============ ===============
+YES          YES          NO
+============ ============ ===============
+
+Measurements made by this module
+^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+**Object measurements:**
+
+- *Mitosis_Similarity:* likeness to the nearest nucleus of the frame before, from 0 to 1. It is low
+  in new daughters, and NaN in a movie's first frame.
+
+**Image measurements:**
+
+- *Mitosis_Frame:* the frame's number in its movie, from 0, as in events.csv.
+
+References
+^^^^^^^^^^
+
+Gilad T, Reyes J, Chen JY, Lahav G, Riklin Raviv T (2019). Fully unsupervised symmetry-based
+mitosis detection in time-lapse cell microscopy. *Bioinformatics*.
+"""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Sequence
+
+from _mitodix import display, groups, stage
+from _mitodix.movie import Movie
+from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER
+from cellprofiler_core.setting.subscriber import ImageSubscriber
+
+from mitodix_core import Settings
+
+
+class DetectMitosisCandidates(stage.Stage):
+    module_name = "DetectMitosisCandidates"
+    variable_revision_number = 1
+
+    prompts: ClassVar[dict[str, str]] = {"method": "Method"}
+    object_features: ClassVar[dict[str, str]] = {"Similarity": COLTYPE_FLOAT}
+    image_features: ClassVar[dict[str, str]] = {"Frame": COLTYPE_INTEGER}
+
+    _whole_run = 0
+
+    def create_settings(self) -> None:
+        super().create_settings()
+        self.image_name = ImageSubscriber(
+            "Select the nuclear image",
+            "None",
+            doc="Choose the grayscale image of the nuclei. The raw one is best: rescaling each "
+            "frame by itself hides that a mother's intensity passes on to her daughters.",
+        )
+
+    def settings(self) -> list[Any]:
+        return [self.image_name, *super().settings()]
+
+    def prepare_run(self, workspace: Any) -> bool:
+        self._whole_run = len(workspace.measurements.get_image_numbers())
+        return super().prepare_run(workspace)
+
+    def prepare_group(self, workspace: Any, grouping: Any, image_numbers: Sequence[int]) -> None:
+        self.movie, pipeline = None, workspace.pipeline
+        files = groups.files_of(workspace.measurements, self.image_name.value, image_numbers)
+        groups.check_movie(
+            workspace.measurements, image_numbers, files, self._whole_run, pipeline.volumetric()
+        )
+        self.movie = Movie(image_numbers, files, testing=pipeline.test_mode)
+
+    def run(self, workspace: Any) -> None:
+        number, pipeline = workspace.measurements.image_set_number, workspace.pipeline
+        if self.movie is None or number not in self.movie.numbers:  # Test mode jumps about
+            numbers = next(n for _, n in pipeline.get_groupings(workspace)[1] if number in n)
+            workspace.set_module(self)
+            self.prepare_group(workspace, None, numbers)
+        assert self.movie is not None
+        image = workspace.image_set.get_image(self.image_name.value, must_be_grayscale=True)
+        objects = workspace.object_set.get_objects(self.objects_name.value)
+        chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
+        # CellProfiler's spacing is in the order z, x, y.
+        spacing = tuple(image.spacing[axis] for axis in (0, 2, 1)) if image.volumetric else None
+        settings = Settings(**chosen, spacing=spacing)
+        similarity = self.movie.add(number, image, objects, settings)
+        frame = self.movie.numbers.index(number)
+        self.record(workspace, number, {"Similarity": similarity, "Frame": frame})
+        if self.show_window:
+            display.keep_frame(workspace, self.image_name.value)
+            masks, shown = self.movie.masks(), workspace.display_data
+            shown.centres = masks.centre / settings.aspect(image.pixel_data.ndim)
+            shown.similarity, shown.first = similarity[masks.label - 1], len(self.movie.seen) == 1
+
+    def display(self, workspace: Any, figure: Any) -> None:
+        shown = workspace.display_data
+        if shown.first:
+            display.frame_axes(
+                workspace, figure, "No earlier frame yet: step to the next image set"
+            )
+            return
+        axes = display.frame_axes(workspace, figure, "Similarity to the frame before")
+        y, x = shown.centres[:, -2:].T
+        dots = axes.scatter(x, y, c=shown.similarity, s=24, cmap="plasma_r", vmin=0, vmax=1)
+        axes.figure.colorbar(dots, ax=axes)

@@ -1,0 +1,204 @@
+"""
+SelectMitoticEvents
+===================
+
+**SelectMitoticEvents** decides which mother gave which two daughters, and saves each movie's result.
+
+It is the last of three modules that find cell divisions. Put it after **DetectMitosisCandidates**
+and **PairDaughters**, on the same objects, and before the export modules.
+
+It decides in the last cycle of each movie. **ExportToSpreadsheet** and **ExportToDatabase** get the
+final values, but modules that work in every cycle, such as **FilterObjects**, see zeros. For those,
+save the label images of mothers and daughters, and load them in a second pipeline. In Test mode
+the window shows a provisional result from the last few frames, and nothing is saved.
+
+|
+
+============ ============ ===============
+Supports 2D? Supports 3D? Respects masks?
+============ ============ ===============
+YES          YES          NO
+============ ============ ===============
+
+Measurements made by this module
+^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+**Object measurements** (0 where they do not apply):
+
+- *Mitosis_Role:* 1 for a mother in her last frame, 2 for a daughter in her first.
+- *Mitosis_Event:* the division's number in its movie, as in events.csv.
+- *Mitosis_Probability:* the division's probability.
+- *Mitosis_MotherImageNumber, Mitosis_MotherObjectNumber:* a daughter's mother.
+- *Mitosis_SisterObjectNumber:* a daughter's sister; her own number if both lie in one object.
+
+**Image measurements:**
+
+- *Mitosis_DivisionCount:* divisions whose daughters first appear in this frame.
+- *Mitosis_DivisionRate:* that count over the number of nuclei in the frame before.
+
+**Relationships:** *Parent*, from each mother to each daughter.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Callable, ClassVar, Sequence
+
+import numpy as np
+from _mitodix import display, features, groups, stage
+from _mitodix.movie import Movie
+from cellprofiler_core.constants.measurement import MCA_AVAILABLE_POST_GROUP, R_PARENT
+from cellprofiler_core.preferences import DEFAULT_OUTPUT_FOLDER_NAME, get_headless
+from cellprofiler_core.setting import Binary, ValidationError
+from cellprofiler_core.setting.multichoice import MultiChoice
+from cellprofiler_core.setting.text import Directory
+
+from mitodix_core import InputError, Result
+from mitodix_core.selection.programme import check_solver
+from mitodix_core.writers.atomic import check_writable
+from mitodix_core.writers.exports import EXPORTS
+
+
+class SelectMitoticEvents(stage.Stage):
+    module_name = "SelectMitoticEvents"
+    variable_revision_number = 1
+
+    prompts: ClassVar[dict[str, str]] = {
+        "threshold": "Least probability of a division",
+        "cycle_frames": "Cell-cycle length for a cap on divisions, in frames",
+        "pixel_size": "Pixel size, in micrometres",
+        "interval": "Frame interval, in minutes",
+    }
+    object_features = features.OF_OBJECTS
+    image_features = features.OF_IMAGES
+    settled_late = True
+
+    def create_settings(self) -> None:
+        super().create_settings()
+        self.directory = Directory(
+            "Result location",
+            f"{DEFAULT_OUTPUT_FOLDER_NAME}|",
+            doc="Each movie gets a folder here, named by its metadata in the **Groups** module, or "
+            "“movie” if there are no groups. It holds events.csv and the rest of Mitodix's result.",
+        )
+        self.wants_report = Binary(
+            "Save the report?",
+            True,
+            doc="report.html shows a filmstrip of each division, and lets you correct the result. "
+            "For it, each movie's frames wait in a temporary file until the movie ends.",
+        )
+        offered = {name: export.about for name, export in EXPORTS.items() if not export.needs}
+        self.exports = MultiChoice(
+            "Also save",
+            list(offered),
+            "",
+            doc="\n".join(f"- *{name}:* {about}" for name, about in offered.items()),
+        )
+
+    def settings(self) -> list[Any]:
+        return [*super().settings(), self.directory, self.wants_report, self.exports]
+
+    def validate_module(self, pipeline: Any) -> None:
+        super().validate_module(pipeline)
+        for module in pipeline.modules():
+            above = module.module_name == self.module_name and module.module_num < self.module_num
+            if above and module.directory.get_absolute_path() == self.directory.get_absolute_path():
+                raise ValidationError(
+                    f"Each {self.module_name} needs its own folder", self.directory
+                )
+
+    def prepare_run(self, workspace: Any) -> bool:
+        super().prepare_run(workspace)
+        check_solver()
+        folders = [
+            self._folder(workspace, n[0]) for _, n in workspace.pipeline.get_groupings(workspace)[1]
+        ]
+        workspace.set_module(self)
+        if len({str(folder).casefold() for folder in folders}) < len(folders):
+            raise InputError("two movies' names differ only in case, so they could share a folder")
+        return True
+
+    def prepare_to_create_batch(self, workspace: Any, fn_alter_path: Callable[..., str]) -> bool:
+        self.directory.alter_for_create_batch_files(fn_alter_path)
+        return True
+
+    def prepare_group(self, workspace: Any, grouping: Any, image_numbers: Sequence[int]) -> None:
+        movie = self.partners(workspace.pipeline)[0].movie
+        if movie and not workspace.pipeline.test_mode:
+            check_writable(self._folder(workspace, image_numbers[0]))
+            movie.keeps_pixels = bool(self.wants_report.value or self.exports.selections)
+
+    def run(self, workspace: Any) -> None:
+        movie, number = self.current_movie(workspace), workspace.measurements.image_set_number
+        self.record(workspace, number, features.no_divisions(movie.object_counts[number]))
+        testing, result = workspace.pipeline.test_mode, None
+        if testing:
+            movie.detector.settings = replace(movie.detector.settings, **self.chosen())
+            result = movie.detector.select_events()
+            self.record(workspace, number, features.features(result, movie)[-1])
+        elif number == movie.numbers[-1]:
+            # Not in post_group: after an error there, CellProfiler exits with status 0.
+            result = self._finish(workspace, movie)
+        if self.show_window:
+            self._keep_for_display(workspace, movie, result)
+
+    def post_group(self, workspace: Any, grouping: Any) -> None:
+        first = self.partners(workspace.pipeline)[0]
+        movie, first.movie = first.movie, None
+        if movie and not movie.finished:
+            message = (
+                f"{self.module_name} did not finish: the movie's last frame was skipped or failed"
+            )
+            if get_headless() and workspace.post_group_display_handler is None:  # no GUI's worker
+                raise SystemExit(message)
+            raise InputError(message)
+
+    def get_object_relationships(self, pipeline: Any) -> list[tuple[str, ...]]:
+        name = self.objects_name.value
+        return [(R_PARENT, name, name, MCA_AVAILABLE_POST_GROUP)]
+
+    def display(self, workspace: Any, figure: Any) -> None:
+        shown = workspace.display_data
+        display.draw_triplets(display.frame_axes(workspace, figure, shown.title), shown.triplets)
+
+    def _folder(self, workspace: Any, number: int) -> Path:
+        root = self.directory.get_absolute_path(workspace.measurements, number)
+        return root / groups.folder_of(workspace.measurements, number)
+
+    def _finish(self, workspace: Any, movie: Movie) -> Result:
+        result, name = movie.detector.select_events(), self.objects_name.value
+        inputs = {"images": movie.images.description, "labels": {"cellprofiler_objects": name}}
+        result = replace(result, inputs=inputs)
+        if movie.keeps_pixels:
+            result = replace(result, images=movie.images, labels=movie.labels)
+        folder = self._folder(workspace, movie.numbers[0])
+        result.save(folder, report=self.wants_report.value, export=self.exports.selections)
+        for number, values in zip(movie.seen, features.features(result, movie)):
+            if values["Role"].any() or values["DivisionCount"]:
+                paired = workspace.measurements[name, "Mitosis_Candidate", number]
+                values["Candidate"] = paired | (values["Role"] == features.DAUGHTER)
+                self.record(workspace, number, values)
+        columns = np.array(list(features.relationships(result, movie)), int).reshape(-1, 4).T
+        workspace.measurements.add_relate_measurement(
+            self.module_num, R_PARENT, name, name, *columns
+        )
+        movie.finished = True
+        return result
+
+    def _keep_for_display(self, workspace: Any, movie: Movie, result: Result | None) -> None:
+        display.keep_frame(workspace, self.partners(workspace.pipeline)[0].image_name.value)
+        shown, frames = workspace.display_data, len(movie.seen)
+        events = result.events if result else []
+        if movie.finished:
+            shown.title = (
+                f"Final. Divisions in the whole movie: {len(events)}, shown where they were"
+            )
+        elif result:
+            events = [event for event in events if event.frame == frames - 1]
+            shown.title = f"Provisional, from {frames} frames. Divisions in this one: {len(events)}"
+        else:
+            shown.title = (
+                f"Frame {frames} of {len(movie.numbers)}: divisions are decided in the last"
+            )
+        shown.triplets = np.array([[cell.position for cell in event.cells] for event in events])

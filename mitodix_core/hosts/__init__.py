@@ -1,0 +1,1 @@
+"""Installing Mitodix into the programs that host it."""
