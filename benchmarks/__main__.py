@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from . import ablation, accuracy, paper, simulated, speed
+from . import ablation, accuracy, cellprofiler, paper, simulated, speed
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module.report
-    for module in (accuracy, simulated, ablation, paper, speed)
+    for module in (accuracy, simulated, ablation, paper, cellprofiler, speed)
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

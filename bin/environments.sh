@@ -38,3 +38,25 @@ make_frozen() {
     conda_create "$1" python=3.8 pip
     "$1/bin/python" -m pip install --quiet "${app_pins[@]}" --editable "$root[test]"
 }
+
+# CellProfiler itself on those versions, with no PuLP, numba or pandas, as in the app.
+make_cellprofiler() {
+    conda_create "$1" python=3.8 pip
+    local install=("$1/bin/python" -m pip install --quiet)
+    "${install[@]}" "${app_pins[@]}" 'cython<3' 'setuptools<80' wheel
+    "${install[@]}" --no-build-isolation python-javabridge==4.0.5
+    "${install[@]}" "${app_pins[@]}" cellprofiler-core==4.2.8.1 'tifffile<2022.4.22' 'inflect<7' \
+        Jinja2 mahotas sentry-sdk==0.18.0 requests mysqlclient==1.4.6
+    "${install[@]}" --no-deps cellprofiler==4.2.8.1
+}
+
+host_packages=(gcc default-libmysqlclient-dev default-jdk imagej jython xvfb xauth chromium chromium-driver)
+
+# ImageJ, the browser and what CellProfiler builds with. Fails unless they are there at the end.
+ensure_host_packages() {
+    command -v apt-get > /dev/null || return 1
+    dpkg --status "${host_packages[@]}" > /dev/null 2>&1 && return
+    [ "$(id -u)" = 0 ] || return 1
+    apt-get update -qq >&2
+    DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq "${host_packages[@]}" >&2
+}

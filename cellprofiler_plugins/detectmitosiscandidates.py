@@ -63,7 +63,7 @@ class DetectMitosisCandidates(stage.Stage):
         super().create_settings()
         self.image_name = ImageSubscriber(
             "Select the nuclear image",
-            "None",
+            "DNA",
             doc="Choose the grayscale image of the nuclei. The raw one is best: rescaling each "
             "frame by itself hides that a mother's intensity passes on to her daughters.",
         )

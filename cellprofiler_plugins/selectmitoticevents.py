@@ -2,7 +2,7 @@
 SelectMitoticEvents
 ===================
 
-**SelectMitoticEvents** decides which mother gave which two daughters, and saves each movie's result.
+**SelectMitoticEvents** decides which mother gave which two daughters, and saves the result.
 
 It is the last of three modules that find cell divisions. Put it after **DetectMitosisCandidates**
 and **PairDaughters**, on the same objects, and before the export modules.

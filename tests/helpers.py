@@ -1,10 +1,34 @@
 import csv
+import os
+from pathlib import Path
 
 import numpy as np
+import pytest
 
 from mitodix_core import Settings
 from mitodix_core.evaluation import evaluate
 from mitodix_core.frames.frame import frame_from_labels
+
+ROOT = Path(__file__).parents[1]
+
+
+def need(path):
+    """Return the path of a host's file. Without it a test skips, but in CI it fails."""
+    if not (path and Path(path).exists()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{path} is missing: run bin/test")
+    return Path(path)
+
+
+def assert_same_tables(first, second, labels=True):
+    """Compare two events.csv files as the interfaces must agree."""
+    ours, theirs = read_csv(first), read_csv(second)
+    assert len(ours) == len(theirs) > 0
+    for one, other in zip(ours, theirs):
+        assert float(one["probability"]) == pytest.approx(float(other["probability"]), abs=1e-3)
+        ends = ("frame", "_x", "_y", "_z", "flags", *["_label"] * labels)
+        assert [one[k] for k in one if k.endswith(ends)] == [
+            other[k] for k in other if k.endswith(ends)
+        ]
 
 
 def score(result, movie):

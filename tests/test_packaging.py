@@ -2,12 +2,11 @@ import shutil
 import subprocess
 import sys
 import venv
-from pathlib import Path
 
 import pytest
+from helpers import ROOT
 
 pytestmark = pytest.mark.packaging
-ROOT = Path(__file__).parents[1]
 
 
 def run(*words, cwd):

@@ -62,9 +62,8 @@ def check_movie(
 
 def folder_of(measurements: Any, number: int) -> Path:
     """Return a relative folder for an image set's movie: a level for each grouping value."""
-    tags = [tag for tag in measurements.get_grouping_tags() if tag.startswith("Metadata_")]
-    grouped = measurements.has_feature("Image", "Group_Length")
-    values = [str(_column(measurements, tag, [number])[0]) for tag in tags if grouped]
+    tags = [tag for tag in measurements.get_grouping_tags_only() if tag.startswith("Metadata_")]
+    values = [str(_column(measurements, tag, [number])[0]) for tag in tags]
     # Escapes keep different values apart, and keep a value from being a path.
     names = (re.sub(r'[%\\/:*?"<>|\0-\x1f]|^$|[. ]$', _escape, value) for value in values)
     return Path(*names) if values else Path("movie")

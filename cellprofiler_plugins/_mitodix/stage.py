@@ -39,7 +39,7 @@ class Stage(Module):
     def create_settings(self) -> None:
         self.objects_name = LabelSubscriber(
             "Select the nuclei",
-            "None",
+            "Nuclei",
             doc="Choose the objects in which to find divisions: the same in all three modules.",
         )
         self.options = {name: _option(name, prompt) for name, prompt in self.prompts.items()}
