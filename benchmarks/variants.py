@@ -9,8 +9,8 @@ import numpy as np
 from scipy import ndimage as ndi
 
 from mitodix_core.arrays import Array
-from mitodix_core.lineage import Lineage
 from mitodix_core.result import Cell
+from mitodix_core.tracking.lineage import Lineage
 
 from .movies import Benchmark
 

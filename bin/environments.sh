@@ -36,7 +36,7 @@ app_pins=(numpy==1.23.1 scipy==1.9.0 scikit-image==0.18.3 scikit-learn==0.24.2 m
 
 make_frozen() {
     conda_create "$1" python=3.8 pip
-    "$1/bin/python" -m pip install --quiet "${app_pins[@]}" --editable "$root[test]"
+    "$1/bin/python" -m pip install --quiet "${app_pins[@]}" pytest --editable "$root"
 }
 
 # CellProfiler itself on those versions, with no PuLP, numba or pandas, as in the app.

@@ -56,8 +56,8 @@ from cellprofiler_core.setting.text import Directory
 
 from mitodix_core import InputError, Result
 from mitodix_core.selection.programme import check_solver
-from mitodix_core.writers.atomic import check_writable
 from mitodix_core.writers.exports import EXPORTS
+from mitodix_core.writers.folder import claim_outputs
 
 
 class SelectMitoticEvents(stage.Stage):
@@ -67,6 +67,7 @@ class SelectMitoticEvents(stage.Stage):
     prompts: ClassVar[dict[str, str]] = {
         "threshold": "Least probability of a division",
         "cycle_frames": "Cell-cycle length for a cap on divisions, in frames",
+        "asymmetry": "Size ratio of asymmetric daughters",
         "pixel_size": "Pixel size, in micrometres",
         "interval": "Frame interval, in minutes",
     }
@@ -126,7 +127,8 @@ class SelectMitoticEvents(stage.Stage):
     def prepare_group(self, workspace: Any, grouping: Any, image_numbers: Sequence[int]) -> None:
         movie = self.partners(workspace.pipeline)[0].movie
         if movie and not workspace.pipeline.test_mode:
-            check_writable(self._folder(workspace, image_numbers[0]))
+            folder = self._folder(workspace, image_numbers[0])
+            claim_outputs(folder, (), self.wants_report.value, self.exports.selections, False)
             movie.keeps_pixels = bool(self.wants_report.value or self.exports.selections)
 
     def run(self, workspace: Any) -> None:
@@ -169,10 +171,11 @@ class SelectMitoticEvents(stage.Stage):
     def _finish(self, workspace: Any, movie: Movie) -> Result:
         result, name = movie.detector.select_events(), self.objects_name.value
         inputs = {"images": movie.images.description, "labels": {"cellprofiler_objects": name}}
-        result = replace(result, inputs=inputs)
+        folder = self._folder(workspace, movie.numbers[0])
+        title = groups.folder_of(workspace.measurements, movie.numbers[0]).as_posix()
+        result = replace(result, inputs=inputs, name=title)
         if movie.keeps_pixels:
             result = replace(result, images=movie.images, labels=movie.labels)
-        folder = self._folder(workspace, movie.numbers[0])
         result.save(folder, report=self.wants_report.value, export=self.exports.selections)
         for number, values in zip(movie.seen, features.features(result, movie)):
             if values["Role"].any() or values["DivisionCount"]:

@@ -1,5 +1,5 @@
 """`python -m mitodix_core` is the `mitodix` command."""
 
-from .cli import main
+from .cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -2,26 +2,50 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import replace
-from typing import Any, Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Mapping
 
 import numpy as np
 
-from .arrays import Frames
+from .arrays import Array, Frames, sum_by
+from .checks import Alignment, check_fluorescence
 from .errors import InputError
-from .frames.frame import Frame, frame_from_labels, frame_from_points
-from .methods.context import ContextDetector
+from .frames.frame import Frame
+from .frames.supply import frame_reader, name_of, naming_files
 from .methods.detector import Detector
-from .methods.published import PublishedDetector
+from .parallel import in_threads, thread_count
 from .result import Result
 from .segmentation.movie import segmenter
-from .settings import Settings
+from .settings import FOREST, Settings
 from .spool import Spool
+
+if TYPE_CHECKING:
+    from .forest.model import Model
+
+Progress = Callable[[range], Iterable[int]]
+FIRST_CHECK = 10  # frames after which input that is out of step is refused
 
 
 def new_detector(settings: Settings) -> Detector:
     """Return a detector for one movie, for callers that receive it a frame at a time."""
-    return {"context": ContextDetector, "published": PublishedDetector}[settings.method](settings)
+    if settings.method == FOREST:
+        raise InputError("the forest method needs a model, from mitodix train")
+    if settings.method == "published":
+        from .methods.published import PublishedDetector
+
+        return PublishedDetector(settings)
+    from .methods.context import ContextDetector
+
+    return ContextDetector(settings)
+
+
+def settings_for(images: Frames, **chosen: Any) -> Settings:
+    """Return the settings: the user's, then the movie's own scale, then the defaults."""
+    given = {name: value for name, value in chosen.items() if value is not None}
+    return Settings(**{**getattr(images, "scale", {}), **given})
 
 
 def detect(
@@ -29,7 +53,12 @@ def detect(
     labels: Frames | None = None,
     *,
     points: Any = None,
-    progress: Callable[[range], Iterable[int]] = iter,
+    model: Model | str | PathLike[str] | None = None,
+    channels: Mapping[str, Frames] | None = None,
+    name: str | None = None,
+    skip_checks: bool = False,
+    threads: int | None = None,
+    progress: Progress = iter,
     **settings: Any,
 ) -> Result:
     """Find the divisions in a movie.
@@ -37,12 +66,23 @@ def detect(
     Parameters
     ----------
     images
-        Frames of one channel, each (y, x) or (z, y, x). They are read one at a time.
+        Frames of one channel, each (y, x) or (z, y, x). They are read a few at a time.
     labels
         A label image or binary mask for each frame. Labels need not agree between frames.
-        With neither labels nor points, the built-in segmentation runs.
+        With no labels, points or model, the built-in segmentation runs.
     points
         In place of labels, a row per cell: (frame, y, x) or (frame, z, y, x), in pixels.
+    model
+        In place of labels, a trained forest or its file. If it has several channels, they are
+        the first axis of each frame.
+    channels
+        Other channels to measure in each cell, by name. Default: those of the images' file.
+    name
+        The movie's name in the report. Default: that of its file.
+    skip_checks
+        Go on although the input looks like bright-field, or the cells do not fit the images.
+    threads
+        How many frames to work on at once. Give 1 if threads cannot share the sequences.
     progress
         Wraps the range of frames, as `tqdm.tqdm` does.
     **settings
@@ -55,74 +95,88 @@ def detect(
     >>> len(detect(movie.images, movie.labels).events) == len(movie.divisions)
     True
     """
-    chosen = Settings(**settings)
     if not len(images):
         raise InputError("the movie has no frames")
+    given = {"labels": labels, "points": points, "model": model}
+    given = {kind: source for kind, source in given.items() if source is not None}
+    if len(given) > 1:
+        raise InputError(f"give {' or '.join(given)}, not both")
+    threads = thread_count(threads, getattr(images, "shape", ())[-3:] or np.shape(images[0]))
+    if model is not None:
+        from .forest import detect_with
+
+        result = detect_with(model, images, threads, progress, settings)
+    else:
+        if channels is None:
+            channels = getattr(images, "other_channels", dict)()
+        chosen = settings_for(images, **settings)
+        result = _on_cells(images, labels, points, channels, chosen, skip_checks, threads, progress)
+    inputs = {
+        kind: getattr(source, "description", {"path": str(source)} if kind == "model" else "array")
+        for kind, source in {"images": images, **given}.items()
+    }
+    return replace(result, inputs=inputs, name=name or _title(name_of(images, "movie")))
+
+
+def _on_cells(
+    images: Frames,
+    labels: Frames | None,
+    points: Any,
+    channels: Mapping[str, Frames],
+    settings: Settings,
+    skip_checks: bool,
+    threads: int,
+    progress: Progress,
+) -> Result:
+    detector, times = new_detector(settings), range(len(images))
     masks = Spool() if labels is None and points is None else None
     if masks is None:
-        read = _frame_reader(images, labels, points, chosen)
+        read = frame_reader(images, labels, points, settings)
     else:
-        read = _naming_files(segmenter(images, masks, chosen), images)
-    detector = new_detector(chosen)
-    for t in progress(range(len(images))):
-        detector.find_candidates(read(t))
-        detector.pair_daughters()
-    given = {"images": images, "labels": labels, "points": points}
-    inputs = {
-        name: getattr(source, "description", "array")
-        for name, source in given.items()
-        if source is not None
-    }
-    sources = {"images": images, "labels": labels if masks is None else masks}
-    return replace(detector.select_events(), inputs=inputs, segmented=masks is not None, **sources)
-
-
-def _frame_reader(
-    images: Frames, labels: Frames | None, points: Any, settings: Settings
-) -> Callable[[int], Frame]:
-    if labels is not None and points is not None:
-        raise InputError("give labels or points, not both")
-    if labels is not None:
-        if len(labels) != len(images):
-            raise InputError(
-                f"{_name(images, 'the movie')} has {len(images)} frames, "
-                f"but {_name(labels, 'the label movie')} has {len(labels)}"
+        read = naming_files(segmenter(images, masks, settings), images)
+        if not skip_checks:
+            naming_files(lambda t: check_fluorescence(np.asarray(images[t])), images)(
+                len(times) // 2
             )
-        return _naming_files(
-            lambda t: frame_from_labels(t, np.asarray(images[t]), np.asarray(labels[t]), settings),
-            images,
-            labels,
-        )
-    table = np.atleast_2d(np.asarray(points, float)) if len(points) else np.zeros((0, 3))
-    stray = table[~np.isin(table[:, 0], range(len(images))), 0]
-    if len(stray):
-        raise InputError(
-            f"{_name(points, 'the table of points')} has frame {stray[0]:g}, but the frames of "
-            f"{_name(images, 'the movie')} run from 0 to {len(images) - 1}"
-        )
-    return _naming_files(
-        lambda t: frame_from_points(
-            t, np.asarray(images[t]), table[table[:, 0] == t, 1:], settings
-        ),
-        images,
-        points,
+
+    def prepare(t: int) -> tuple[Frame, Any, Array]:
+        frame = read(t)
+        return frame, detector.measure(frame), _means(frame, [one[t] for one in channels.values()])
+
+    alignment, means = Alignment(points is not None), []
+    check = naming_files(lambda _: alignment.check(), images, labels, points)
+    with closing(in_threads(prepare, times, threads)) as prepared:
+        for t, (frame, measured, in_channels) in zip(progress(times), prepared):
+            detector.find_candidates(frame, measured)
+            detector.pair_daughters()
+            means.append(in_channels)
+            if masks is None and not skip_checks:
+                alignment.add(frame.signal, frame.regions)
+                if t in (FIRST_CHECK, times[-1]):
+                    check(t)
+    result = detector.select_events()
+    return replace(
+        result,
+        cells=replace(result.cells, channels=np.concatenate(means)),
+        channel_names=tuple(channels),
+        images=images,
+        labels=labels if masks is None else masks,
+        segmented=masks is not None,
     )
 
 
-def _name(source: object, otherwise: str) -> str:
-    return getattr(source, "description", {}).get("path", otherwise)
+def _means(frame: Frame, channels: list[Any]) -> Array:
+    """Return the mean of each channel in each mask, as (mask, channel)."""
+    count = len(frame.masks)
+    if not channels:
+        return np.zeros((count, 0))
+    inside = frame.regions > 0
+    planes = [frame.grid.average(np.asarray(one))[inside] for one in channels]
+    sums = sum_by(frame.regions[inside] - 1, np.column_stack([inside[inside], *planes]), count)
+    return sums[:, 1:] / np.where(sums[:, :1], sums[:, :1], np.nan)
 
 
-def _naming_files(read: Callable[[int], Frame], *sources: object) -> Callable[[int], Frame]:
-    """Add the frame's files to any complaint about it."""
-
-    def read_or_explain(t: int) -> Frame:
-        try:
-            return read(t)
-        except InputError as error:
-            files = [str(source.file_of(t)) for source in sources if hasattr(source, "file_of")]
-            if not files or any(file in str(error) for file in files):
-                raise
-            raise InputError(f"{error} ({', '.join(files)})") from None
-
-    return read_or_explain
+def _title(path: str) -> str:
+    """A folder named "images" says less than the folder that holds it."""
+    file = Path(path)
+    return file.parent.name if file.stem.lower() == "images" or "*" in file.name else file.stem

@@ -9,6 +9,7 @@ from typing import Any, Callable
 from .errors import InputError
 
 METHODS = ("context", "published")
+FOREST = "forest"  # the method of a result that a trained model gave
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -35,7 +36,10 @@ class Settings:
         0.5, float, "P", "Report divisions with at least this probability. Lower it to miss fewer."
     )
     spacing: tuple[float, ...] | None = _setting(
-        None, numbers, "Z,Y,X", "Voxel size along each axis, in any one unit. Default: cubic."
+        None,
+        numbers,
+        "Z,Y,X",
+        "Voxel size along each axis, in any one unit. Default: from the file, else cubic.",
     )
     pixel_size: float | None = _setting(
         None, float, "UM", "Width of a pixel in micrometres. It only gives units to the output."
@@ -53,13 +57,22 @@ class Settings:
         "Cap each frame's divisions at its cells divided by this cell-cycle length, as the paper "
         "does. Default: no cap, since a cap would erase a synchronous wave.",
     )
+    asymmetry: float = _setting(
+        1.5,
+        float,
+        "RATIO",
+        "Call a division asymmetric if one daughter is at least this many times the other's size. "
+        "It does not change what is detected.",
+    )
     seed: int = _setting(0, int, "N", "Seed for the random steps of the published method.")
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
+        if self.method not in (*METHODS, FOREST):
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
         if not 0 <= self.threshold <= 1:
             raise InputError(f"threshold must be between 0 and 1, not {self.threshold}")
+        if not 1 < self.asymmetry < math.inf:
+            raise InputError(f"asymmetry must be a ratio above 1, not {self.asymmetry}")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"seed must be between 0 and {2**32 - 1}, not {self.seed}")
         for name in ("pixel_size", "interval", "radius", "cycle_frames"):

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-MOTHER, DAUGHTER = "#ffb000", "#00c8ff"
+from mitodix_core.report.marks import COLOURS
+
+MOTHER, DAUGHTER, _ = (f"#{bytes(colour).hex()}" for colour in COLOURS)
 
 
 def keep_frame(workspace: Any, image_name: str) -> None:

@@ -35,6 +35,7 @@ class Bodies(Table):
     mask: Array  # row of the user's mask that holds most of it, or -1
     label: Array  # of that mask
     centre: Array
+    outlined: Array  # the size of its outline
     size: Array  # the geometric mean of its outline's size and its light's
     mass: Array  # integrated intensity
     brightness: Array  # the mean intensity of its light
@@ -152,6 +153,7 @@ def _bodies(frame: Frame, outlines: _Outlines, light: Moments, floor: float) -> 
         mask=outlines.mask,
         label=np.append(frame.masks.label, NO_LABEL)[outlines.mask],
         centre=outlines.centre,
+        outlined=outlines.size,
         size=np.sqrt(outlines.size * mass / brightness),
         mass=mass,
         brightness=brightness,

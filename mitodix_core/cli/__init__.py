@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 import logging
+import os
+import signal
 import sys
 from typing import NoReturn, Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import demo, detect, evaluate, install, simulate
+from . import demo, detect, evaluate, install, report, review, simulate
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
     parser.add_argument("--version", action="version", version=f"mitodix {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, detect, evaluate, install, simulate):
+    for module in (demo, detect, report, review, evaluate, install, simulate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
@@ -32,9 +34,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         print(options.run(options))
     except InputError as error:
-        print(f"mitodix: {error}", file=sys.stderr)
-        return 1
+        return _fail(error)
+    except OSError as error:
+        return _fail(f"{error.filename or 'a temporary file'}: {error.strerror or error}")
+    except MemoryError:
+        return _fail("out of memory: crop or bin the movie, or give --threads 1")
     except KeyboardInterrupt:
-        print("mitodix: interrupted", file=sys.stderr)
-        return 130
+        return _fail("interrupted", 130)
     return 0
+
+
+def program() -> int:
+    """Run as a process of its own, which a scheduler or Fiji may ask to stop."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The matrices are small: BLAS's own threads would only take the cores from ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return main()
+
+
+def _fail(cause: object, status: int = 1) -> int:
+    print("mitodix:", *str(cause).splitlines(), file=sys.stderr)
+    return status

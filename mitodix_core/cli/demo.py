@@ -23,21 +23,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> str:
     """Simulate, detect, score and return what to print."""
     from ..evaluation import evaluate
-    from ..pipeline import detect
-    from ..readers import open_movie
+    from ..job import Job
     from ..simulation import Scene, simulate
     from ..simulation.files import save_movie
 
     scene, folder = Scene(shape=(448, 448), frames=40, cells=45), options.out / "movie"
     movie = simulate(scene)
     save_movie(movie, folder)
-    with open_movie(folder / "images.tif") as images, open_movie(folder / "labels.tif") as labels:
-        result = detect(images, labels, progress=progress_bar, **chosen_settings(options))
-        result.save(options.out)
+    images, labels = (str(folder / name) for name in ("images.tif", "labels.tif"))
+    settings = {"interval": scene.interval, **chosen_settings(options)}
+    job = Job(images, str(options.out), labels, name="Simulated demo", settings=settings)
+    result = job.run(progress=progress_bar())
     score = evaluate(
         result.events, movie.divisions, radius=scene.radius, cells=sum(result.cells_per_frame)
     )
     return (
         f"Simulated a movie with {len(movie.divisions)} divisions: {folder}\n"
-        f"{result.summary()}: {options.out / 'events.csv'}\n{score.summary()}"
+        f"{result.summary()}: {options.out / 'events.csv'}\n"
+        f"Open {options.out / 'report.html'} to see them.\n{score.summary()}"
     )

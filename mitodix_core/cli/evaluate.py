@@ -9,7 +9,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..settings import Settings, numbers
-from .options import add_settings
+from ..writers.ownership import read_record
+from .options import add_settings, add_tables
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="Ignore unmatched events this near the edge, where the truth is not annotated.",
     )
     add("--size", type=numbers, metavar="WIDTH,HEIGHT", help="The frame's size, for --border.")
-    add_settings(parser, only=["spacing"])
+    add_settings(parser, only=["spacing", "pixel_size"])
+    add_tables(parser)
     add("--out", type=Path, metavar="DIR", help="Save score.json, curves.csv and curves.png here.")
     add("--json", action="store_true", help="Print the figures as JSON.")
 
@@ -46,9 +48,14 @@ def run(options: Namespace) -> str:
     from ..readers import open_movie
     from ..readers.divisions import read_divisions
 
-    found, truth = read_divisions(options.events), read_divisions(options.truth)
     record = _run_record(options.events.with_name("run.json"))
-    given = Settings(radius=options.radius, spacing=options.spacing or record.get("spacing"))
+    scale: Any = {
+        name: getattr(options, name) or record.get(name) for name in ("spacing", "pixel_size")
+    }
+    given, found = Settings(radius=options.radius, **scale), read_divisions(options.events)
+    truth = read_divisions(
+        options.truth, frame_base=options.frame_base, units=options.units, settings=given
+    )
     radius = given.radius or record.get("radius")
     if radius is None and found and truth:
         raise InputError(f"give --radius: there is no run.json beside {options.events}")
@@ -75,13 +82,14 @@ def run(options: Namespace) -> str:
 def _run_record(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
+    record = read_record(path)
     try:
-        record = json.loads(path.read_bytes())
         return {
             "radius": record["estimated"]["radius"],
             "spacing": record["settings"]["spacing"],
+            "pixel_size": record["settings"]["pixel_size"],
             "shape": record["frame_shape"],
             "cells": sum(record["cells_per_frame"]),
         }
-    except (ValueError, KeyError, TypeError) as error:
+    except (KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged, or was not written by Mitodix") from error

@@ -72,7 +72,7 @@ def evaluate(
     frame of this `shape`. `cells`, the number in the whole movie, gives the true negatives.
     """
     probability = np.array([division.probability for division in found])
-    partner = _match(_fits(found, truth, radius, aspect), np.argsort(-probability, kind="stable"))
+    partner = _match(fits(found, truth, radius, aspect), np.argsort(-probability, kind="stable"))
     correct = np.isin(np.arange(len(found)), list(partner.values()))
     false = ~correct
     if border and len(found):
@@ -86,7 +86,7 @@ def evaluate(
     return Score(correct, false, ~np.isin(np.arange(len(truth)), list(partner)), curve)
 
 
-def _fits(
+def fits(
     found: Sequence[Division],
     truth: Sequence[Division],
     radius: float,
@@ -110,7 +110,7 @@ def _fits(
     ]
 
 
-def _match(fits: list[list[int]], order: Array) -> dict[int, int]:
+def _match(options: list[list[int]], order: Array) -> dict[int, int]:
     """Map true divisions to detections, taken in `order`.
 
     A matched detection may move aside but is never dropped, so the matching is the largest
@@ -119,7 +119,7 @@ def _match(fits: list[list[int]], order: Array) -> dict[int, int]:
     partner: dict[int, int] = {}
 
     def seat(detection: int, tried: set[int]) -> bool:
-        for true in fits[detection]:
+        for true in options[detection]:
             if true not in tried:
                 tried.add(true)
                 if true not in partner or seat(partner[true], tried):

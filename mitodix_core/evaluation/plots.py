@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..extras import require
 from ..writers.atomic import staging
-from ..writers.events import csv_text
+from ..writers.tables import csv_bytes
 from .matching import Score
 
 
@@ -15,10 +15,9 @@ def save_score(score: Score, folder: Path) -> None:
     """Write score.json, curves.csv and curves.png."""
     curve = score.curve
     names = ["threshold", "tp", "fp", "precision", "recall", "false_positive_rate", "f1"]
-    rows = zip(*(getattr(curve, name).round(6).tolist() for name in names))
     with staging(folder) as scratch:
         (scratch / "score.json").write_text(json.dumps(score.figures(), indent=2) + "\n")
-        (scratch / "curves.csv").write_text(csv_text(names, (dict(zip(names, r)) for r in rows)))
+        (scratch / "curves.csv").write_bytes(csv_bytes({n: getattr(curve, n) for n in names}))
         _plot(score, scratch / "curves.png")
 
 

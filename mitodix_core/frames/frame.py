@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Array
+from ..checks import check_cell_count, check_frame_size, check_labels
 from ..errors import InputError
 from ..settings import Settings
 from .background import less_background
@@ -27,6 +29,7 @@ class Frame:
     signal: Array  # the image less its background
     regions: Array  # each pixel's row in `masks`, from 1
     masks: Masks
+    fingerprint: str  # of its pixels
 
 
 def frame_from_labels(index: int, image: Array, labels: Array, settings: Settings) -> Frame:
@@ -34,8 +37,7 @@ def frame_from_labels(index: int, image: Array, labels: Array, settings: Setting
     aspect = checked_aspect(index, image, settings)
     if labels.shape != image.shape:
         raise InputError(f"frame {index} has shape {image.shape}, but its labels {labels.shape}")
-    if labels.dtype.kind not in "bu" and not np.array_equal(labels, np.floor(abs(labels))):
-        raise InputError(f"the labels of frame {index} are not all whole numbers from 0 up")
+    check_labels(index, labels)
     return _frame(index, image, *find_masks(labels, aspect), aspect)
 
 
@@ -49,7 +51,10 @@ def frame_from_points(index: int, image: Array, points: Array, settings: Setting
     outside = ~((points >= -1) & (points <= image.shape)).all(axis=1)
     if outside.any():
         where = ", ".join(f"{axis}={at:g}" for axis, at in zip("xyz", points[outside][0, ::-1]))
-        raise InputError(f"the point {where} lies outside frame {index}: positions are in pixels")
+        raise InputError(
+            f"the point {where} lies outside frame {index}: are x and y swapped, or --units wrong?"
+        )
+    check_cell_count(index, len(points))
     centres, radius = points * aspect, settings.radius
     if radius is None:
         radius = radius_around(image, centres, aspect) if len(centres) else EMPTY_FRAME_RADIUS
@@ -63,14 +68,22 @@ def checked_aspect(index: int, image: Array, settings: Settings) -> Array:
             f"frame {index} has shape {image.shape}: give time first, then (y, x) or (z, y, x), "
             "with one channel"
         )
+    check_frame_size(image.shape, "the movie")
     if image.dtype.kind == "f" and not np.isfinite(image).all():
         raise InputError(f"frame {index} has pixels that are NaN or infinite")
     return np.array(settings.aspect(image.ndim))
 
 
 def _frame(index: int, image: Array, keys: Array, masks: Masks, aspect: Array) -> Frame:
+    check_cell_count(index, len(masks))
     radius = masks.typical_radius() if len(masks) else EMPTY_FRAME_RADIUS
     grid = Grid.for_radius(image.shape, aspect, radius)
     binned, regions = grid.average(image), masks.rows(np.ascontiguousarray(grid.pick(keys)))
     signal = less_background(binned, regions == 0, radius / grid.step)
-    return Frame(index, grid, radius, signal, regions, masks)
+    return Frame(index, grid, radius, signal, regions, masks, fingerprint(image))
+
+
+def fingerprint(image: Array) -> str:
+    """Return a short text that tells this frame from those of other movies."""
+    some = image[(slice(None, None, 16),) * image.ndim].astype("<f4")
+    return f"{zlib.crc32(some.tobytes()):08x}"

@@ -31,11 +31,16 @@ class Masks(Table):
 
     def rows(self, keys: Array) -> Array:
         """Turn a key image into an image of row numbers from 1, with 0 for the background."""
-        known, row = np.append(0, self.key), np.arange(len(self) + 1, dtype=np.int32)
-        order = np.argsort(known)
-        starts, runs = _runs(keys)
-        found = row[order][np.searchsorted(known[order], keys.ravel()[starts].astype(np.int64))]
-        return np.repeat(found, runs).reshape(keys.shape)
+        return recode(keys, self.key, np.arange(len(self)) + 1)
+
+
+def recode(image: Array, old: Array, new: Array) -> Array:
+    """Return a label image with each `old` value as its `new` one, and any other as 0."""
+    old, new = np.append(0, old), np.append(0, new).astype(np.int32)
+    order, (starts, runs) = np.argsort(old), _runs(image)
+    values = image.ravel()[starts].astype(np.int64)
+    at = order[np.searchsorted(old, values, sorter=order) % len(old)]
+    return np.repeat(new[at] * (old[at] == values), runs).reshape(image.shape)
 
 
 def radius_of(size: Array | float, ndim: int) -> Array:

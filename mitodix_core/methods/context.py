@@ -10,17 +10,20 @@ import numpy as np
 from ..arrays import Array, concatenate, length, nearest
 from ..candidates.bodies import MASK, Bodies, Claims, find_bodies
 from ..candidates.drift import common_change
+from ..cells import Cells, Moves, elongation
 from ..frames.frame import Frame
 from ..pairing.links import REACH, find_forks, find_moves, halvings
-from ..result import Division, Result
+from ..result import Division, Result, cells_at
+from ..selection.decision import Candidate
 from ..selection.episodes import Episode, find_episodes
 from ..selection.evidence import PARTING
 from ..selection.graph import Graph
 from ..selection.inference import Inference, infer
 from ..settings import Settings
-from .detector import Candidate, Detector
+from .detector import Detector
 
 CUES = ("intensity_change", "imbalance", "condensation", *PARTING, "contrast", "regrowth")
+LEAST_LINK = 0.02  # belief
 
 
 class ContextDetector(Detector):
@@ -32,10 +35,16 @@ class ContextDetector(Detector):
         self._claims: list[Claims] = []
         self._links = [(np.zeros((0, 2), int), np.zeros((0, 3), int), np.zeros((0, 3), int))]
         self._drift: list[Array] = []  # since the first frame
+        self._gains: list[float] = []
         self._gain, self._rows, self._places, self._frame_radius = 1.0, 0, 0, 1.0
 
-    def _find_candidates(self, frame: Frame) -> Array:
-        bodies, claims = find_bodies(frame)
+    def measure(self, frame: Frame) -> tuple[Bodies, Claims]:
+        """Find the frame's bodies."""
+        return find_bodies(frame)
+
+    def _find_candidates(self, frame: Frame, measured: tuple[Bodies, Claims]) -> Array:
+        bodies, claims = measured
+        self._record(frame, bodies.mass[: len(frame.masks)], bodies.spread[: len(frame.masks)])
         self._frame_radius = frame.radius
         self._claims.append(Claims(claims.body + self._rows, claims.place + self._places))
         self._rows += len(bodies)
@@ -51,6 +60,7 @@ class ContextDetector(Detector):
             drift, self._gain = drift + shift, self._gain * gain
             likeness = _likeness(_steadied(now, shift, gain), before, frame.radius)
         self._drift.append(drift)
+        self._gains.append(self._gain)
         self._bodies.append(_steadied(bodies, drift, self._gain))
         return likeness
 
@@ -76,29 +86,52 @@ class ContextDetector(Detector):
             return self._decide([], CUES, {})
         bodies = concatenate(self._bodies)
         found = infer(self._graph(bodies), without)
-        candidates = [self._candidate(bodies, found, episode) for episode in find_episodes(found)]
+        candidates = self._candidates(bodies, found, find_episodes(found))
         estimated = {
             **found.model.summary(),
             "largest_stage_shift": float(length(np.diff(self._drift, axis=0)).max()),
             "last_frame_gain": self._gain,
         }
-        return self._decide(candidates, CUES, estimated)
+        return self._decide(candidates, CUES, estimated, self._moves(found))
 
-    def _candidate(self, bodies: Bodies, found: Inference, episode: Episode) -> Candidate:
-        mother, first, second = (
-            self._cell(t, bodies.centre[row] + self._drift[t], bodies.label[row])
-            for row in found.model.graph.forks[episode.fork]
-            for t in [bodies.frame[row]]
+    def _candidates(
+        self, bodies: Bodies, found: Inference, episodes: list[Episode]
+    ) -> list[Candidate]:
+        forks = np.array([episode.fork for episode in episodes], int)
+        own = bodies[found.model.graph.forks[forks].ravel()]
+        table = Cells(
+            own.frame,
+            own.label,
+            (own.centre + np.array(self._drift)[own.frame]) / self.settings.aspect(len(self.shape)),
+            own.outlined,
+            own.mass * np.array(self._gains)[own.frame],
+            elongation(own.spread),
+            np.zeros((len(own), 0)),
         )
-        changes = found.model.forks
-        measured = {
-            "intensity_change": changes["mass"],
-            "imbalance": changes["unequal_mass"],
-            **found.cues,
-        }
-        cues = {name: float(measured[name][episode.fork]) for name in CUES}
-        division = Division(mother, first, second, episode.probability, episode.flags, cues)
-        return Candidate(division, episode.claims, episode.doubt)
+        cells, changes = cells_at(table, np.arange(len(own))), found.model.forks
+        measured = {"intensity_change": changes["mass"], "imbalance": changes["unequal_mass"]}
+        cues = zip(*({**measured, **found.cues}[name][forks].tolist() for name in CUES))
+        return [
+            Candidate(
+                Division(m, a, b, e.probability, e.flags, dict(zip(CUES, c))), e.claims, e.doubt
+            )
+            for m, a, b, e, c in zip(cells[::3], cells[1::3], cells[2::3], episodes, cues)
+        ]
+
+    def _moves(self, found: Inference) -> Moves:
+        """Carry the beliefs from bodies to masks. A part continues by its share of the light."""
+        graph, (moves, forks, joins) = found.model.graph, found.beliefs.links
+        bodies, pairs, weights = graph.bodies, [graph.moves], [moves]
+        for links, belief, way in ((graph.forks, forks, 1), (graph.joins, joins, -1)):
+            for part in (1, 2):
+                pairs.append(links[:, [0, part]][:, ::way])
+                weights.append(
+                    belief * bodies.mass[links[:, part]] / bodies.mass[links[:, 1:]].sum(1)
+                )
+        ends, weight = np.concatenate(pairs), np.concatenate(weights)
+        kept = (weight > LEAST_LINK) & (bodies.mask[ends] >= 0).all(axis=1)
+        row = np.cumsum([0, *self.cells_per_frame])[bodies.frame] + bodies.mask
+        return Moves(row[ends[kept, 0]], row[ends[kept, 1]], weight[kept])
 
     def _graph(self, bodies: Bodies) -> Graph:
         radius, ndim = self.radius, len(self.shape)

@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from itertools import compress
-from typing import Any, Hashable, Iterable, NamedTuple, Sequence
+from typing import Any, Sequence
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, concatenate
+from ..cells import NO_MOVES, Cells, Moves, elongation
 from ..errors import InputError
 from ..frames.frame import Frame
-from ..frames.masks import NO_LABEL
-from ..result import Cell, Division, Doubt, NearMiss, Result
-from ..selection.programme import choose, each_once, frame_caps
+from ..result import Result
+from ..selection.decision import Candidate, decide
 from ..settings import Settings
-
-
-class Candidate(NamedTuple):
-    """A possible division, before the last decision."""
-
-    division: Division
-    claims: Iterable[Hashable]  # the cells that no other division may use
-    doubt: str  # the reason to give if it falls short
 
 
 class Detector(ABC):
@@ -37,10 +28,17 @@ class Detector(ABC):
         self.shape: tuple[int, ...] = ()
         self.cells_per_frame: list[int] = []
         self._radii: list[float] = []
+        self._cells: list[Cells] = []
+        self._fingerprint = ""
 
-    def find_candidates(self, frame: Frame) -> Array:
+    @abstractmethod
+    def measure(self, frame: Frame) -> Any:
+        """Do the part of stage 1 that needs no other frame, so that threads can share the work."""
+
+    def find_candidates(self, frame: Frame, measured: Any = None) -> Array:
         """Stage 1. Return each mask's similarity to the previous frame; NaN in the first."""
         self.shape = self.shape or frame.grid.shape
+        self._fingerprint = self._fingerprint or frame.fingerprint
         if frame.grid.shape != self.shape:
             raise InputError(
                 f"frame {frame.index} has shape {frame.grid.shape}, but the first has {self.shape}"
@@ -48,10 +46,10 @@ class Detector(ABC):
         self.cells_per_frame.append(len(frame.masks))
         if len(frame.masks):
             self._radii.append(frame.radius)
-        return self._find_candidates(frame)
+        return self._find_candidates(frame, measured or self.measure(frame))
 
     @abstractmethod
-    def _find_candidates(self, frame: Frame) -> Array: ...
+    def _find_candidates(self, frame: Frame, measured: Any) -> Array: ...
 
     @abstractmethod
     def pair_daughters(self) -> Array:
@@ -70,36 +68,28 @@ class Detector(ABC):
         """The typical nuclear radius in the frames so far, in pixel widths."""
         return float(np.median(self._radii)) if self._radii else 1.0
 
-    def _cell(self, frame: int, centre: Array, label: int) -> Cell:
-        position = centre / self.settings.aspect(len(centre))
-        return Cell(int(frame), tuple(position.tolist()), None if label == NO_LABEL else int(label))
+    def _record(self, frame: Frame, intensity: Array, spread: Array) -> None:
+        """Add a frame's masks to the table of cells."""
+        masks, count = frame.masks, len(frame.masks)
+        where = np.full(count, frame.index), masks.label, masks.centre / frame.grid.aspect
+        sizes = masks.size, intensity, elongation(spread)
+        self._cells.append(Cells(*where, *sizes, np.zeros((count, 0))))
 
     def _decide(
-        self, candidates: Sequence[Candidate], cue_names: tuple[str, ...], estimated: dict[str, Any]
+        self,
+        candidates: Sequence[Candidate],
+        cue_names: tuple[str, ...],
+        estimated: dict[str, Any],
+        moves: Moves = NO_MOVES,
     ) -> Result:
-        """Keep the candidates that pass the threshold and beat their rivals."""
-        likely, misses = [], []
-        for one in candidates:
-            if one.division.probability >= self.settings.threshold and one.doubt != Doubt.EDGE:
-                likely.append(one)
-            else:
-                misses.append(NearMiss(one.division, one.doubt))
-        limits, divisions = each_once(one.claims for one in likely), [c.division for c in likely]
-        if self.settings.cycle_frames:
-            frames = np.array([division.frame for division in divisions], int)
-            limits += frame_caps(frames, self.cells_per_frame, self.settings.cycle_frames)
-        chosen = choose(np.array([division.probability for division in divisions]), limits)
-        misses += [NearMiss(d, Doubt.RIVAL) for d, keep in zip(divisions, chosen) if not keep]
         return Result(
-            sorted(compress(divisions, chosen), key=_in_order),
-            sorted(misses, key=lambda miss: _in_order(miss.division)),
+            *decide(candidates, self.settings, self.cells_per_frame),
             self.settings,
             self.shape,
             list(self.cells_per_frame),
             cue_names,
             {"radius": self.radius if self._radii else None, **estimated},
+            concatenate(self._cells),
+            self._fingerprint,
+            moves,
         )
-
-
-def _in_order(division: Division) -> tuple[Any, ...]:
-    return division.frame, *(cell.position for cell in division.cells)

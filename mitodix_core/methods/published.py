@@ -10,21 +10,22 @@ from ..arrays import Array, Table, concatenate, length
 from ..candidates.change import View, compare, view
 from ..candidates.otsu import DAUGHTER_SHARE, MOTHER_SHARE, candidate_cut
 from ..frames.frame import Frame
+from ..frames.moments import Moments, measure
 from ..pairing.triplets import Triplets, find_triplets
-from ..result import Division, Doubt, Result
+from ..result import Division, Doubt, Result, cells_at
+from ..selection.decision import Candidate
 from ..selection.mixture import mitotic_posterior
 from ..settings import Settings
-from .detector import Candidate, Detector
+from .detector import Detector
 
 CUES = ("symmetry", "mother_similarity")
 
 
 @dataclass(frozen=True)
-class Cells(Table):
+class Scores(Table):
     """A row per cell, with the scores of stage 1. They are NaN at the ends of the movie."""
 
     frame: Array
-    label: Array
     centre: Array
     as_daughter: Array  # similarity to the frame before
     as_mother: Array  # similarity to the frame after
@@ -36,15 +37,21 @@ class PublishedDetector(Detector):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.cells: list[Cells] = []
+        self.cells: list[Scores] = []
         self._frame: Frame | None = None
         self._views: tuple[View, View] | None = None
         self._triplets = [Triplets(np.zeros((0, 3), int), np.zeros(0), np.zeros(0))]
         self._gaps = [np.zeros(0)]
 
-    def _find_candidates(self, frame: Frame) -> Array:
+    def measure(self, frame: Frame) -> tuple[Moments]:
+        """Sum the light of each mask."""
+        return (measure(frame.signal, frame.regions, len(frame.masks), frame.grid),)
+
+    def _find_candidates(self, frame: Frame, measured: tuple[Moments]) -> Array:
+        (moments,) = measured
+        self._record(frame, moments.mass, moments.spread)
         masks, unknown = frame.masks, np.full(len(frame.masks), np.nan)
-        cells = Cells(np.full(len(masks), frame.index), masks.label, masks.centre, *[unknown] * 3)
+        cells = Scores(np.full(len(masks), frame.index), masks.centre, *[unknown] * 3)
         self._views = None
         if self._frame and len(self._frame.masks) and len(masks):
             radius = self._frame.radius  # one scale for both, or a wave would hide its own change
@@ -90,11 +97,11 @@ class PublishedDetector(Detector):
         posterior = mitotic_posterior(
             triplets.symmetry, triplets.mother_similarity, self.settings.seed
         )
-        candidates = []
+        candidates, table = [], concatenate(self._cells)
         for rows, probability, *cues in zip(
             triplets.cells, posterior, triplets.symmetry, triplets.mother_similarity
         ):
-            m, a, b = (self._cell(cells.frame[i], cells.centre[i], cells.label[i]) for i in rows)
+            m, a, b = cells_at(table, rows)
             division = Division(m, a, b, float(probability), (), dict(zip(CUES, cues)))
             candidates.append(Candidate(division, rows.tolist(), Doubt.CLUSTER))
         return self._decide(candidates, CUES, limits)

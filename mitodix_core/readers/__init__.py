@@ -1,6 +1,7 @@
 """Movies and tables, from files."""
 
-from .movie import Movie, open_movie
+from .files import open_labels, open_movie
+from .movie import Movie
 from .points import read_points
 
-__all__ = ["Movie", "open_movie", "read_points"]
+__all__ = ["Movie", "open_labels", "open_movie", "read_points"]

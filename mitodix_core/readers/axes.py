@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from .tiff import Tiff
+from .source import Source
 
 
-def name_axes(tiff: Tiff, given: str | None, holds_time: bool) -> str:
+def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
     """Return a letter of TZCYX for each axis of a file.
 
     One unnamed or slice axis is time in a whole movie, unless the file gives a z step, and is
@@ -17,30 +17,42 @@ def name_axes(tiff: Tiff, given: str | None, holds_time: bool) -> str:
     """
     if given:
         axes = given.upper() if holds_time else given.upper().replace("T", "")
+        if source.axes.endswith("S") and "C" not in axes and len(axes) < len(source.shape):
+            axes += "C"  # nobody thinks of RGB as an axis
         valid = set("YX") <= set(axes) <= set("TZCYX") and len(set(axes)) == len(axes)
-        if not valid or len(axes) != len(tiff.shape):
+        if not valid or len(axes) != len(source.shape):
             raise InputError(
-                f"{tiff.path} has shape {tiff.shape}, which the axes {given} do not fit: "
+                f"{source.name} has shape {source.shape}, which the axes {given} do not fit: "
                 "give one letter of TZCYX for each"
             )
         return axes
-    axes = "".join(a if a in "TZCYX" else "C" if a == "S" else "?" for a in tiff.axes)
-    if holds_time and "T" not in axes and "?" not in axes and not tiff.has_z_step:
+    axes = "".join(a if a in "TZCYX" else "C" if a == "S" else "?" for a in source.axes)
+    if holds_time and "T" not in axes and "?" not in axes and not source.scale.z:
         axes = axes.replace("Z", "T")
-    axes = axes.replace("?", "T" if holds_time and "T" not in axes else "Z", 1)
-    if "?" in axes or len(set(axes)) < len(axes) or ("T" in axes and not holds_time):
+    is_time = holds_time and "T" not in axes and ("Z" in axes or not source.scale.z)
+    unnamed = axes.count("?")
+    axes = axes.replace("?", "T" if is_time else "Z", 1)
+    if unnamed > 1 or len(set(axes)) < len(axes):
         raise InputError(
-            f"cannot tell the axes of {tiff.path}, of shape {tiff.shape}: "
+            f"cannot tell the axes of {source.name}, of shape {source.shape}: "
             "name them with --axes, such as TZYX"
         )
+    if "T" in axes and not holds_time:
+        raise InputError(f"{source.name} is a whole movie, among others: name that file alone")
     if holds_time and "Z" in axes and "T" not in axes:
-        raise InputError(f"{tiff.path} is one z-stack: if its slices are times, give --axes TYX")
+        raise InputError(
+            f"{source.name} is one z-stack: if its slices are times, "
+            f"give --axes {axes.replace('Z', 'T')}"
+        )
     return axes
 
 
 def is_one_colour(colours: Array) -> bool:
     """Say whether colour planes (colour, ...) are one channel drawn through a colour table."""
-    planes = colours[:3].reshape(len(colours[:3]), -1).astype(float)
-    planes -= planes.mean(axis=1, keepdims=True)
-    variances = np.linalg.eigvalsh(planes @ planes.T)
-    return bool(variances[-1] >= 0.95 * variances.sum())
+    planes = colours[:3].reshape(len(colours[:3]), -1)[:, ::7].astype(float)
+    covariance = np.atleast_2d(np.cov(planes))
+    own = np.diag(covariance)
+    # A colour table may bend, but a second stain, however faint, goes its own way.
+    follows = covariance[own.argmax()] >= 0.3 * np.sqrt(own * own.max())
+    unused = own <= 1e-4 * own.max()
+    return bool((follows | unused).all() and np.linalg.eigvalsh(covariance)[-1] >= 0.95 * own.sum())

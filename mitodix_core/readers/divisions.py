@@ -7,26 +7,47 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..lineage import Lineage
 from ..result import ROLES, Cell, Division
-from .movie import open_movie
+from ..settings import Settings
+from ..tracking.lineage import Lineage
+from .files import open_movie
+from .points import in_pixels
 from .tables import read_sheet
 
 
-def read_divisions(path: Path) -> list[Division]:
-    """Read a divisions table or a TRA folder. Without a probability, a division has 1."""
-    return _from_tracks(path) if path.is_dir() else _from_table(path)
+def read_divisions(
+    path: Path,
+    *,
+    frame_base: int | None = None,
+    units: str | None = None,
+    settings: Settings | None = None,
+    lone_mothers: bool = False,
+) -> list[Division]:
+    """Read a divisions table or a TRA folder. Without a probability, a division has 1.
 
-
-def _from_table(path: Path) -> list[Division]:
+    With `lone_mothers`, daughters may be left blank: their positions are then NaN.
+    """
+    if path.is_dir():
+        return _from_tracks(path)
     sheet = read_sheet(path, ["frame", *(f"{role}_{axis}" for role in ROLES for axis in "xy")])
     axes = "zyx" if "mother_z" in sheet.columns else "yx"
-    where = [sheet.numbers([f"{role}_{axis}" for axis in axes]).tolist() for role in ROLES]
-    scored = "probability" in sheet.columns
-    probabilities = sheet.numbers(["probability"])[:, 0] if scored else np.ones(len(sheet.rows))
+    where = np.stack(
+        [
+            sheet.numbers([f"{role}_{axis}" for axis in axes], blanks=lone_mothers and i > 0)
+            for i, role in enumerate(ROLES)
+        ],
+        axis=1,
+    )
+    where = in_pixels(where, units, settings or Settings(), path).tolist()
+    frames, chances = sheet.frames("frame", frame_base or 0), np.ones(len(sheet.rows))
+    before = frames - 1
+    if "mother_frame" in sheet.columns:
+        before = sheet.frames("mother_frame", frame_base or 0)
+    if "probability" in sheet.columns:
+        chances = np.nan_to_num(sheet.numbers(["probability"], blanks=True)[:, 0], nan=1)
     return [
-        Division(Cell(t - 1, tuple(m)), Cell(t, tuple(a)), Cell(t, tuple(b)), p)
-        for t, m, a, b, p in zip(sheet.frames().tolist(), *where, probabilities.tolist())
+        Division(Cell(s, tuple(m)), Cell(t, tuple(a)), Cell(t, tuple(b)), p)
+        for s, t, (m, a, b), p in zip(before.tolist(), frames.tolist(), where, chances.tolist())
     ]
 
 

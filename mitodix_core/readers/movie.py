@@ -1,59 +1,113 @@
-"""A movie on disk, as a lazy sequence of frames."""
+"""A movie, as a lazy sequence of frames."""
 
 from __future__ import annotations
 
-import re
-from contextlib import closing
-from os import PathLike
+from contextlib import closing, suppress
+from copy import copy
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 
 from ..arrays import Array
+from ..checks import check_frame_size
 from ..errors import InputError
 from .axes import is_one_colour, name_axes
-from .tiff import Tiff
+from .source import Source, listed, pick
+
+ALL, LABELS = "all channels", "labels"  # what to read, other than a channel
 
 
 class Movie:
-    """Frames of one channel, each (y, x) or (z, y, x), read when asked for."""
+    """Frames, each (y, x) or (z, y, x), read when asked for. Threads may share it.
 
-    def __init__(self, path: Path, channel: int | None, axes: str | None) -> None:
-        self.files = frame_files(path) if path.is_dir() else [path]
-        self._first = Tiff(self.files[0])
-        self._channel = channel
-        try:
-            self._axes = name_axes(self._first, axes, holds_time=len(self.files) == 1)
-            self._sizes = dict(zip(self._axes, self._first.shape))
-            self._check_channel()
-        except InputError:
-            self.close()
-            raise
+    The whole movie is in `source`, or that is the first of `stacks`: the files of each frame,
+    which `opener` opens. With the channel `ALL`, frames have the channel first.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        channel: int | str | None = None,
+        axes: str | None = None,
+        stacks: Sequence[Sequence[Path]] = (),
+        opener: Callable[[Path], Source] | None = None,
+    ) -> None:
+        self.source, self._stacks, self._opener = source, stacks, opener
+        self.files = [stack[0] for stack in stacks]
+        self._series = len(stacks) > 1
+        by_slice = self._series and len(stacks[0]) > 1
+        given = axes.upper().replace("Z", "") if axes and by_slice else axes
+        self.axes = name_axes(source, given, holds_time=not self._series)
+        self._sizes = dict(zip(self.axes, source.shape))
+        if by_slice and "Z" in self.axes:
+            raise InputError(f"{source.name} is a z-stack, but its name has a slice number")
+        depth = len(stacks[0]) if by_slice else self._sizes.get("Z", 1)
+        self.shape = (depth, self._sizes["Y"], self._sizes["X"])[depth == 1 :]  # of a frame
+        check_frame_size(self.shape, source.name)
+        count, names = self._sizes.get("C", 1), source.channel_names
+        self._is_rgb = source.axes.endswith("S") and self.axes.endswith("C")
+        if self._is_rgb:
+            names = ("red", "green", "blue", "alpha")
+        self.channel_names = list(names[:count]) if len(names) >= count else [""] * count
+        self._channel = self._chosen(channel)
         self.description: dict[str, Any] = {
-            "path": str(path),
-            "files": len(self.files),
-            "axes": self._axes,
-            "channel": "colours added" if channel is None and "C" in self._axes else channel,
+            "path": source.name,
+            "files": sum(map(len, stacks)),
+            "axes": "TZ"[: self._series + by_slice] + self.axes,
+            "channel": "colours added" if self._channel is None else self._channel,
+            "position": source.position,
+            "scale": self.scale,
         }
 
+    @property
+    def scale(self) -> dict[str, Any]:
+        """The settings that the metadata gives."""
+        return self.source.scale.settings(deep=len(self.shape) == 3)
+
+    @property
+    def channel_count(self) -> int:
+        """The length of the frames' first axis, if that is the channel, and else 1."""
+        return len(self.channel_names[: 3 if self._is_rgb else None]) if self._channel == ALL else 1
+
+    def other_channels(self) -> dict[str, Movie]:
+        """Return the channels that were not chosen, by their numbers."""
+        others = {}
+        if isinstance(self._channel, int):
+            for number in range(min(len(self.channel_names), 3 if self._is_rgb else 99)):
+                if number != self._channel:
+                    others[str(number)] = other = copy(self)
+                    other._channel = number
+        return others
+
     def __len__(self) -> int:
-        return self._sizes.get("T", len(self.files))
+        return len(self._stacks) if self._series else self._sizes.get("T", 1)
 
     def __getitem__(self, t: int) -> Array:
-        colours = self._read(range(len(self))[t])
-        return colours[0] if len(colours) == 1 else colours[:3].sum(axis=0, dtype=np.float32)
+        number = self._channel if isinstance(self._channel, int) else None
+        planes = self._read(range(len(self))[t], number)
+        if self._channel == ALL:
+            return planes[: self.channel_count]
+        if len(planes) == 1:
+            return planes[0]
+        if self._channel != LABELS:
+            return planes[:3].sum(axis=0, dtype=np.float32)
+        if (planes[0] == planes[1:3]).all():
+            return planes[0]
+        return np.tensordot(
+            [2**32, 2**16, 1] if planes.itemsize > 1 else [65536, 256, 1], planes[:3], 1
+        )
 
     def __iter__(self) -> Iterator[Array]:
         return (self[t] for t in range(len(self)))
 
-    def file_of(self, t: int) -> Path:
-        """Return the file that holds a frame."""
-        return self.files[t if len(self.files) > 1 else 0]
+    def file_of(self, t: int) -> str:
+        """Return the name of the file that holds a frame."""
+        return str(self.files[t]) if self._series else self.source.name
 
     def close(self) -> None:
         """Release the files."""
-        self._first.close()
+        self.source.close()
 
     def __enter__(self) -> Movie:
         return self
@@ -61,71 +115,53 @@ class Movie:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _read(self, t: int) -> Array:
+    def _read(self, t: int, channel: int | None) -> Array:
         """Return a frame as (channel, [z,] y, x)."""
-        picked = {"T": t} if self._channel is None else {"T": t, "C": self._channel}
-        index = tuple(picked.get(axis, slice(None)) for axis in self._axes)
-        if len(self.files) == 1:
-            data = self._first.read(index)
-        else:
-            with closing(Tiff(self.files[t])) as tiff:
-                if tiff.shape != self._first.shape:
+        picked = {"T": t} if channel is None else {"T": t, "C": channel}
+        index = tuple(picked.get(axis, slice(None)) for axis in self.axes)
+        left = [axis for axis in self.axes if axis not in picked]
+        order = [left.index(axis) for axis in "CZYX" if axis in left]
+        if not self._series:
+            return self.source.read(index).transpose(order).reshape(-1, *self.shape)
+        slices, first = [], self.source
+        for file in self._stacks[t]:
+            assert self._opener
+            with closing(self._opener(file)) as one:
+                if one.shape != first.shape:
                     raise InputError(
-                        f"{tiff.path} has shape {tiff.shape}, "
-                        f"but {self._first.path} has {self._first.shape}"
+                        f"{file} has shape {one.shape}, but {first.name} {first.shape}"
                     )
-                data = tiff.read(index)
-        left = [axis for axis in self._axes if axis not in picked]
-        data = data.transpose([left.index(axis) for axis in "CZYX" if axis in left])
-        data = data if "C" in left else data[np.newaxis]
-        return data[:, 0] if self._sizes.get("Z") == 1 else data
+                slices.append(one.read(index).transpose(order))
+        return (np.stack(slices, axis=-3) if slices[1:] else slices[0]).reshape(-1, *self.shape)
 
-    def _check_channel(self) -> None:
-        count, path = self._sizes.get("C", 1), self._first.path
-        if self._channel is not None and not 0 <= self._channel < count:
-            raise InputError(f"{path} has no channel {self._channel}: it has {count}, from 0")
-        if self._channel is None and count > 1:
-            is_rgb = self._first.axes.endswith("S")
-            if not (is_rgb and is_one_colour(self._read(0))):
-                raise InputError(
-                    f"{path} has {count} channels: choose the nuclear one with --channel "
-                    f"(0 to {count - 1}), or if they are times, say so with --axes"
-                )
-
-
-def open_movie(
-    path: str | PathLike[str], *, channel: int | None = None, axes: str | None = None
-) -> Movie:
-    """Open a multi-page TIFF, or a folder with a TIFF for each frame."""
-    if not Path(path).exists():
-        raise InputError(f"{path} does not exist")
-    return Movie(Path(path), channel, axes)
+    def _chosen(self, channel: int | str | None) -> int | str | None:
+        """None stands for the sum of the colours."""
+        names, name = self.channel_names, self.source.name
+        if channel not in (None, ALL, LABELS):
+            return pick(channel, names, "channel", name)
+        if len(names) == 1:
+            return 0
+        if channel == LABELS:
+            if not self._is_rgb:
+                raise InputError(f"{name} has {len(names)} channels, but labels have one")
+            return LABELS
+        some = {0, len(self) // 2, len(self) - 1}
+        if self._is_rgb and all(is_one_colour(self._read(t, None)) for t in some):
+            return None
+        if channel is None:
+            raise InputError(
+                f"{name} has {len(names)} channels: choose the nuclear one with --channel "
+                f"({listed(names)}), or if they are times or slices, say so with --axes"
+            )
+        return ALL
 
 
-def frame_files(folder: Path) -> list[Path]:
-    """Return a folder's TIFFs in time order. Their names differ in one number, with no gap."""
-    files = sorted(
-        file
-        for file in folder.iterdir()
-        if file.suffix.lower() in (".tif", ".tiff") and not file.name.startswith(".")
-    )
-    if not files:
-        raise InputError(f"{folder} holds no TIFF files")
-    if len(files) == 1:
-        return files
-    parts = [re.split(r"(\d+)", file.stem.lower()) for file in files]
-    mixed = f"{folder} holds more than one series of frames"
-    for file, name in zip(files, parts):
-        if name[::2] != parts[0][::2]:
-            raise InputError(f"{mixed} ({files[0].name}, {file.name}): give each its own folder")
-    numbers = np.array([[int(number) for number in name[1::2]] for name in parts], object)
-    varying = numbers[:, (numbers != numbers[0]).any(axis=0).astype(bool)]
-    if varying.shape[1] != 1:
-        raise InputError(f"{mixed} ({files[0].name}, {files[-1].name}): give each its own folder")
-    order = np.argsort(varying[:, 0])
-    steps = np.diff(varying[order, 0])
-    if steps.min() != steps.max():
-        at = np.argmax(steps) if steps.min() else np.argmin(steps)
-        pair = f"{files[order[at]].name} and {files[order[at + 1]].name}"
-        raise InputError(f"{folder} has a missing or repeated frame between {pair}")
-    return [files[i] for i in order]
+def labels_like(images: Movie, opener: Callable[[str | None], Movie]) -> Movie:
+    """Open labels with their own axes or, if they fit the images only so, with the images'."""
+    for axes in (None, images.description["axes"].replace("C", "")):
+        with suppress(InputError):
+            labels = opener(axes)
+            if (len(labels), labels.shape) == (len(images), images.shape):
+                return labels
+            labels.close()
+    return opener(None)  # for the complaint

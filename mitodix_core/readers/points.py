@@ -1,33 +1,46 @@
-"""Cell centres from a CSV file."""
+"""Cell centres from a CSV file, in the conventions of the tool that wrote it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from .tables import read_sheet
+from ..errors import InputError
+from ..settings import Settings
+from .scale import micrometres
+from .tables import Sheet, number, read_sheet
+
+FRAME = "frame|t|timepoint|time_point|slice|.*imagenumber|time"
+AXES = {
+    a: f"{a}|position_{a}|{a}m|.*location_center_{a}|.*areashape_center_{a}|centroid_{a}"
+    for a in "zyx"
+}
+
+
+class Tool(NamedTuple):
+    """How a program counts."""
+
+    name: str
+    frame_base: int = 0
+    calibrated: bool = False  # in the image's own unit, where it has one
+    centre: float = 0.0  # of the first pixel
 
 
 @dataclass(frozen=True)
 class Points:
-    """An array of (frame, [z,] y, x) that remembers its file."""
+    """An array of (frame, [z,] y, x), in pixels, that remembers its file."""
 
-    path: Path
     rows: Array
+    description: dict[str, Any]
 
-    @property
-    def description(self) -> dict[str, Any]:
-        """What run.json records."""
-        return {"path": str(self.path), "points": len(self)}
-
-    def file_of(self, t: int) -> Path:
+    def file_of(self, t: int) -> str:
         """Return the file that holds a frame's points."""
-        return self.path
+        return self.description["path"]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -36,9 +49,55 @@ class Points:
         return np.array(self.rows, dtype)
 
 
-def read_points(path: str | PathLike[str]) -> Points:
-    """Read the columns frame, x, y and perhaps z. A z that is always 0 is left out."""
-    sheet = read_sheet(Path(path), ["frame", "x", "y"])
-    deep = "z" in sheet.columns and sheet.numbers(["z"]).any()
-    where = sheet.numbers(["z", "y", "x"] if deep else ["y", "x"])
-    return Points(Path(path), np.column_stack([sheet.frames(), where]))
+def read_points(
+    path: str | PathLike[str],
+    *,
+    frame_base: int | None = None,
+    units: str | None = None,
+    settings: Settings | None = None,
+) -> Points:
+    """Read frame, x, y and perhaps z. `units` is "pixels" or "um"; `settings` holds the scale."""
+    sheet = read_sheet(Path(path), [FRAME, AXES["x"], AXES["y"]])
+    time, z, y, x = (sheet.find(pattern) or "" for pattern in (FRAME, *AXES.values()))
+    tool, settings = _tool(sheet, time, x), settings or Settings()
+    sheet, stated = _without_more_headers(sheet, time, x)
+    stated = stated or ("um" if tool.calibrated and settings.pixel_size else "pixels")
+    units, base = units or stated, tool.frame_base if frame_base is None else frame_base
+    where = sheet.numbers([z, y, x] if z and sheet.numbers([z]).any() else [y, x])
+    where = in_pixels(where, units, settings, sheet.path) - tool.centre
+    if tool.name == "Fiji" and time != "slice" and "slice" in sheet.columns and not z:
+        slices = sheet.frames("slice", 1)
+        where = np.column_stack([slices, where]) if slices.any() else where
+    about = {"path": str(path), "tool": tool.name, "frame_base": base, "units": units}
+    return Points(np.column_stack([sheet.frames(time, base), where]), about)
+
+
+def in_pixels(where: Array, units: str | None, settings: Settings, path: Path) -> Array:
+    """Convert positions (..., axis) from `units`."""
+    if units in (None, "pixels"):
+        return where
+    if not settings.pixel_size:
+        raise InputError(f"{path} is in {units}: give --pixel-size, or --units pixels")
+    steps = settings.pixel_size * np.array(settings.aspect(where.shape[-1]))
+    return where * micrometres(1, units) / steps
+
+
+def _tool(sheet: Sheet, time: str, x: str) -> Tool:
+    if x == "position_x":
+        return Tool("TrackMate", calibrated=True)
+    if time.endswith("imagenumber"):
+        return Tool("CellProfiler", frame_base=1)
+    if sheet.header[0] == " " or time == "slice" or x == "xm":
+        return Tool("Fiji", frame_base=1, calibrated=True, centre=0.5)
+    return Tool("")
+
+
+def _without_more_headers(sheet: Sheet, time: str, x: str) -> tuple[Sheet, str | None]:
+    """Drop up to three rows of names and units, as TrackMate writes. Return any unit in them."""
+    unit, count, top = None, 0, replace(sheet, rows=sheet.rows[:3])
+    for texts in zip(top.texts(time), top.texts(x)):
+        if any(np.isfinite(number(text, sheet.separator)) for text in texts):
+            break
+        word, count = texts[1].strip("()[]"), count + 1
+        unit = word if micrometres(1, word) else "pixels" if word.startswith("pixel") else unit
+    return replace(sheet, rows=sheet.rows[count:]), unit

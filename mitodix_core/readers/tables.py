@@ -1,4 +1,4 @@
-"""CSV tables of numbers, as spreadsheets save them."""
+"""CSV tables, as spreadsheets, Fiji, TrackMate and CellProfiler save them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from ..arrays import Array
 from ..errors import InputError
 
 SEPARATORS = ",;\t"
+HEADER_WITHIN = 50  # lines
 
 
 @dataclass(frozen=True)
@@ -23,55 +24,81 @@ class Sheet:
 
     path: Path
     separator: str
-    columns: list[str]  # in lower case, with underscores between words
+    header: list[str]  # as written
     rows: list[tuple[int, list[str]]]  # each with its line number
 
-    def numbers(self, names: Sequence[str]) -> Array:
-        """Return the named columns as an array (row, column)."""
-        for name in names:
-            if self.columns.count(name) != 1:
-                raise InputError(f"{self.path} must have exactly one column named {name}")
-        values = [[self._number(line, row, name) for name in names] for line, row in self.rows]
-        return np.array(values, float).reshape(len(values), len(names))
+    @property
+    def columns(self) -> list[str]:
+        """The names in lower case, with underscores between words."""
+        return [re.sub(r"[\s_-]+", "_", name.strip().lower()) for name in self.header]
 
-    def frames(self) -> Array:
-        """Return the column of frames."""
-        frames = self.numbers(["frame"])[:, 0]
-        for (line, _), frame in zip(self.rows, frames):
-            if frame < 0 or frame % 1:
-                raise InputError(f"{self.path}, line {line}: frame {frame:g} is not 0, 1, 2 ...")
-        return frames.astype(int)
+    def find(self, pattern: str) -> str | None:
+        """Return the column that the first fitting choice of "a|b|c" names."""
+        found = (n for one in pattern.split("|") for n in self.columns if re.fullmatch(one, n))
+        return next(found, None)
 
-    def _number(self, line: int, row: list[str], name: str) -> float:
+    def texts(self, name: str) -> list[str]:
+        """Return a column."""
+        if self.columns.count(name) != 1:
+            raise InputError(f"{self.path} must have exactly one column named {name}")
         at = self.columns.index(name)
-        text = row[at].strip() if at < len(row) else ""
-        try:
-            value = float(text if self.separator == "," else text.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise InputError(f"{self.path}, line {line}: {name} is {text!r}, not a number")
-        return value
+        return [row[at].strip() if at < len(row) else "" for _, row in self.rows]
+
+    def numbers(self, names: Sequence[str], *, blanks: bool = False) -> Array:
+        """Return the named columns as an array (row, column). With `blanks`, those are NaN."""
+        values = np.zeros((len(self.rows), len(names)))
+        for column, name in zip(values.T, names):
+            texts = self.texts(name)
+            column[:] = [number(text, self.separator) for text in texts]
+            for i in np.flatnonzero(~np.isfinite(column)):
+                if not blanks or texts[i].lower() not in ("", "na", "nan"):
+                    line = self.rows[i][0]
+                    raise InputError(
+                        f"{self.path}, line {line}: {name} is {texts[i]!r}, not a number"
+                    )
+        return values
+
+    def frames(self, name: str = "frame", base: int = 0) -> Array:
+        """Return a column of frames, counted from 0."""
+        frames = self.numbers([name])[:, 0]
+        for i in np.flatnonzero((frames < base) | (frames % 1 != 0) | (frames > 2**31)):
+            raise InputError(
+                f"{self.path}, line {self.rows[i][0]}: frame {frames[i]:g} is not {base}, "
+                f"{base + 1}, {base + 2} ... (see --frame-base)"
+            )
+        return frames.astype(int) - base
+
+
+def number(text: str, separator: str = ",") -> float:
+    """Return NaN for what is no number. Between commas, a quoted 1,234 may be a thousand."""
+    if separator != "," or not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+        text = text.replace(",", ".")
+    try:
+        return math.nan if "_" in text else float(text)
+    except ValueError:
+        return math.nan
 
 
 def read_sheet(path: Path, needed: Sequence[str]) -> Sheet:
-    """Read a table. Its header is the first row that names the `needed` columns."""
+    """Read a table. Its header is the first row that fits each `needed` pattern of `Sheet.find`."""
     try:
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines(keepends=True)
         for separator in SEPARATORS:
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            for row in reader:
-                columns = [re.sub(r"[\s_-]+", "_", name.strip().lower()) for name in row]
-                if set(needed) <= set(columns):
+            for _, header in zip(range(HEADER_WITHIN), reader):
+                if all(map(Sheet(path, separator, header, []).find, needed)):
+                    if lines[reader.line_num - 1].startswith(f" {separator}"):
+                        header[0] = " "  # the mark of a table from Fiji
                     rows = [(reader.line_num, r) for r in reader if "".join(r).strip()]
-                    return _checked(Sheet(path, separator, columns, rows))
+                    return _checked(Sheet(path, separator, header, rows))
     except (OSError, csv.Error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
-    raise InputError(f"{path} must be a UTF-8 CSV file with the columns {', '.join(needed)}")
+    names = ", ".join(pattern.partition("|")[0] for pattern in needed)
+    raise InputError(f"{path} must be a UTF-8 CSV file with the columns {names}")
 
 
 def _checked(sheet: Sheet) -> Sheet:
     for line, row in sheet.rows:
-        if "".join(row[len(sheet.columns) :]).strip():
+        if "".join(row[len(sheet.header) :]).strip():
             raise InputError(f"{sheet.path}, line {line}: more values than the header has columns")
     return sheet

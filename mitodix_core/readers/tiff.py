@@ -1,68 +1,100 @@
-"""One TIFF file as an array with named axes, read a few pages at a time."""
+"""One TIFF file, read a few pages at a time."""
 
 from __future__ import annotations
 
-from contextlib import contextmanager
+import threading
 from pathlib import Path
-from typing import Iterator, cast
+from typing import Any, cast
+from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
 
 from ..arrays import Array
 from ..errors import InputError
+from .scale import Scale, micrometres, minutes
+from .source import Index, Source, pick_position, reading
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file raises whatever its codec raises
-        raise InputError(f"cannot read {path}: {error}") from error
+class Tiff(Source):
+    """Plain, ImageJ and OME-TIFF."""
 
+    spans_files = False
 
-class Tiff:
-    """An open TIFF. `axes` has tifffile's letters: T, Z, C, Y, X, S for colour, others unnamed."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with _reading(path):
+    def __init__(self, path: Path, position: int | str | None = None) -> None:
+        self.name, self._lock = str(path), threading.Lock()
+        with reading(path):
             self._file = tifffile.TiffFile(path)
             try:
-                self._inspect()
+                self._inspect(position)
             except BaseException:
                 self.close()
                 raise
 
-    def _inspect(self) -> None:
-        series = self._file.series
-        first = series[0]
-        self.shape, self.axes = tuple(first.shape), first.axes
-        self._appended = len(series) > 1  # written a frame at a time
-        if self._appended:
-            if self._file.is_ome or any(other.shape != first.shape for other in series):
-                raise InputError(f"{self.path} holds {len(series)} separate images: save one alone")
-            self.shape, self.axes = (len(series), *self.shape), "I" + self.axes
-        imagej = self._file.imagej_metadata or {}
-        if imagej.get("images", 0) * first.keyframe.size > np.prod(self.shape):
-            raise InputError(f"{self.path} is cut short: it should hold {imagej['images']} images")
-        self.has_z_step = "spacing" in imagej or "PhysicalSizeZ=" in (self._file.ome_metadata or "")
-
-    def read(self, index: tuple[int | slice, ...]) -> Array:
-        """Return `array[index]`, with an entry of `index` for each axis."""
-        with _reading(self.path):
-            series = self._file.series[cast(int, index[0]) if self._appended else 0]
-            index = index[self._appended :]
-            page, shape = series.keyframe.size, series.shape
+    def read(self, index: Index) -> Array:
+        """Decode only the pages that hold the index."""
+        with self._lock, reading(self.name):
+            appended = len(self._series) > 1
+            series = self._series[cast(int, index[0]) if appended else 0]
+            index, page, shape = index[appended:], series.keyframe.size, series.shape
             if len(series.pages) * page < np.prod(shape):  # over 4 GB, ImageJ lists one page alone
-                return np.array(tifffile.memmap(self.path, mode="r")[index])
+                return np.array(tifffile.memmap(self.name, mode="r")[index])
             outer = next(n for n in range(len(shape)) if np.prod(shape[n:]) == page)
             pages = np.arange(len(series.pages)).reshape(shape[:outer])[index[:outer]]
-            data = self._file.asarray(key=np.ravel(pages).tolist(), series=series)
+            data = self._file.asarray(key=np.ravel(pages).tolist(), series=series, maxworkers=1)
             return data.reshape(np.shape(pages) + shape[outer:])[(..., *index[outer:])]
 
     def close(self) -> None:
         """Release the file."""
         self._file.close()
+
+    def _inspect(self, position: int | str | None) -> None:
+        self._series = series = self._file.series
+        if not series:
+            raise InputError(f"{self.name} is cut short: it holds no image")
+        if self._file.is_ome:
+            self._choose_ome(position)
+        else:
+            self.scale = self._tagged_scale()
+        first = self._series[0]
+        self.shape, self.axes = tuple(first.shape), first.axes
+        if len(self._series) > 1:  # written a frame at a time
+            if any(other.shape != first.shape for other in series):
+                raise InputError(f"{self.name} holds images of different sizes: save one alone")
+            self.shape, self.axes = (len(series), *self.shape), "I" + self.axes
+        if self._is_cut_short():
+            raise InputError(f"{self.name} is cut short: some of its images are missing")
+
+    def _is_cut_short(self) -> bool:
+        """tifffile gives what is left of such a file, or zeros."""
+        file, first = self._file, self._series[0]
+        if file.is_imagej and not file.is_ome:
+            return (file.imagej_metadata or {}).get("images", 0) * first.keyframe.size > np.prod(
+                self.shape
+            )
+        file.filehandle.seek(file.pages.next_page_offset or 0)
+        next_page = file.filehandle.read(file.tiff.offsetsize)
+        return any(next_page) or (file.is_ome and any(page is None for page in first.pages))
+
+    def _tagged_scale(self) -> Scale:
+        tags, imagej = self._series[0].keyframe.tags, self._file.imagej_metadata or {}
+        ratios: list[Any] = [tags[n].value if n in tags else (1, 1) for n in (282, 283)]
+        x, y = (below / above if above else None for above, below in ratios)
+        unit = imagej.get("unit", "cm" if 296 in tags and tags[296].value == 3 else "")
+        interval = minutes(imagej.get("finterval"), imagej.get("tunit", "sec"))
+        return Scale.of_imagej(x, y, imagej.get("spacing"), unit, interval, "frames" in imagej)
+
+    def _choose_ome(self, position: int | str | None) -> None:
+        images = ElementTree.fromstring(self._file.ome_metadata or "").findall("{*}Image")
+        names = [series.name or "" for series in self._series]
+        chosen = pick_position(position, names, self.name) if len(names) > 1 else 0
+        self._series, self.position = [self._series[chosen]], str(chosen) if names[1:] else None
+        self.spans_files = self._series[0].is_multifile
+        pixels = images[chosen].findall("{*}Pixels")[0]
+        self.channel_names = [c.get("Name", "") for c in pixels.findall("{*}Channel")]
+        x, y, z = (
+            micrometres(pixels.get(size), pixels.get(f"{size}Unit", "um"))
+            for size in ("PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ")
+        )
+        interval = minutes(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
+        self.scale = Scale(x, y, z, "um", interval)

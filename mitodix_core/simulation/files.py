@@ -8,7 +8,7 @@ import tifffile
 
 from ..result import ROLES
 from ..writers.atomic import staging
-from ..writers.events import csv_text
+from ..writers.tables import columns_of, csv_bytes
 from .movie import SimulatedMovie
 
 
@@ -18,7 +18,7 @@ def save_movie(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
         for name, stack in (("images", movie.images), ("labels", movie.labels)):
             metadata = {"axes": "T" + "ZYX"[-len(movie.scene.shape) :]}
             tifffile.imwrite(scratch / f"{prefix}{name}.tif", stack, imagej=True, metadata=metadata)
-        (scratch / f"{prefix}divisions.csv").write_text(_truth(movie))
+        (scratch / f"{prefix}divisions.csv").write_bytes(_truth(movie))
 
 
 def save_frames(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
@@ -27,14 +27,14 @@ def save_frames(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
         for name, stack in (("image", movie.images), ("labels", movie.labels)):
             for t, frame in enumerate(stack):
                 tifffile.imwrite(scratch / f"{prefix}t{t:03d}_{name}.tif", frame)
-        (scratch / f"{prefix}divisions.csv").write_text(_truth(movie))
+        (scratch / f"{prefix}divisions.csv").write_bytes(_truth(movie))
 
 
-def _truth(movie: SimulatedMovie) -> str:
+def _truth(movie: SimulatedMovie) -> bytes:
     axes = "xyz"[: len(movie.scene.shape)]
     columns = ["frame", *(f"{role}_{axis}" for role in ROLES for axis in axes)]
     rows = [
         [division.frame, *(round(at, 2) for cell in division.cells for at in cell.position[::-1])]
         for division in movie.divisions
     ]
-    return csv_text(columns, (dict(zip(columns, row)) for row in rows))
+    return csv_bytes(columns_of([dict(zip(columns, row)) for row in rows], columns))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..lineage import Lineage
 from ..result import Division
+from ..tracking.lineage import Lineage
 from .culture import Culture
 from .mask_errors import spoil
 from .optics import draw, expose

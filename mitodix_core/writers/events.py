@@ -1,75 +1,68 @@
-"""The rows of events.csv and candidates.csv."""
+"""The columns of events.csv, candidates.csv and tracks.csv."""
 
 from __future__ import annotations
 
-import csv
-import io
 import math
-from typing import Any, Iterable, Sequence
+from typing import Any, Sequence
+
+import numpy as np
 
 from ..result import ROLES, Division, Result
+from .tables import Columns
 
 
-def event_columns(result: Result) -> list[str]:
-    """Return the header, which a table with no events has too."""
-    axes, settings = "xyz"[: len(result.shape)], result.settings
-    return [
-        "event",
-        "frame",
-        *(f"{role}_{name}" for role in ROLES for name in ("label", *axes)),
-        "mother_frame",
-        "probability",
-        "flags",
-        *result.cue_names,
-        *(["time_min"] if settings.interval else []),
-        *(f"{role}_{axis}_um" for role in ROLES for axis in axes if settings.pixel_size),
-    ]
-
-
-def event_rows(result: Result) -> list[dict[str, Any]]:
+def event_columns(result: Result) -> Columns:
     """Return a row for each event, numbered from 1."""
-    columns = event_columns(result)
-    return [
-        dict(zip(columns, [number, *_values(event, result)]))
-        for number, event in enumerate(result.events, 1)
-    ]
+    numbers = np.arange(len(result.events)) + 1
+    return {"event": numbers, **_described(result.events, result), **result.biology}
 
 
-def candidate_columns(result: Result) -> list[str]:
-    """Return the header of candidates.csv."""
-    return ["candidate", "reason", *event_columns(result)[1:]]
-
-
-def candidate_rows(result: Result) -> list[dict[str, Any]]:
+def candidate_columns(result: Result) -> Columns:
     """Return a row for each near miss, numbered from 1."""
-    columns = candidate_columns(result)
-    return [
-        dict(zip(columns, [number, miss.reason, *_values(miss.division, result)]))
-        for number, miss in enumerate(result.near_misses, 1)
-    ]
+    misses = result.near_misses
+    return {
+        "candidate": np.arange(len(misses)) + 1,
+        "reason": [miss.reason for miss in misses],
+        **_described([miss.division for miss in misses], result),
+    }
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> str:
-    """Return a table as CSV."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+def track_columns(result: Result) -> Columns:
+    """Return a row for each cell in each frame."""
+    tracks, cells = result.tracks, result.tracks.cells
+    return {
+        "frame": cells.frame,
+        "label": cells.label
+        if cells.label.all()
+        else [one or None for one in cells.label.tolist()],
+        **dict(zip("xyz", cells.position.T[::-1].round(2))),
+        "track": tracks.track,
+        "parent": tracks.parent,
+        "size": cells.size.round(1),
+        "intensity": cells.intensity,
+        "elongation": cells.elongation.round(2),
+        **{f"channel_{name}": means for name, means in zip(result.channel_names, cells.channels.T)},
+    }
 
 
-def _values(event: Division, result: Result) -> list[Any]:
-    settings = result.settings
-    values: list[Any] = [event.frame]
-    for cell in event.cells:
-        values += [cell.label, *(round(at, 2) for at in cell.position[::-1])]
-    values += [event.mother.frame, round(event.probability, 4), ";".join(event.flags)]
-    cues = (float(event.cues.get(name, math.nan)) for name in result.cue_names)
-    values += [round(cue, 4) if math.isfinite(cue) else None for cue in cues]
+def _described(divisions: Sequence[Division], result: Result) -> dict[str, Any]:
+    settings, frames = result.settings, np.array([one.frame for one in divisions], int)
+    where = np.reshape(
+        [[c.position for c in d.cells] for d in divisions], (-1, 3, len(result.shape))
+    )
+    columns: dict[str, Any] = {"frame": frames}
+    for i, role in enumerate(ROLES):
+        columns[f"{role}_label"] = [one.cells[i].label for one in divisions]
+        columns.update((f"{role}_{a}", at) for a, at in zip("xyz", where[:, i].T[::-1].round(2)))
+    columns["mother_frame"] = np.array([one.mother.frame for one in divisions], int)
+    columns["probability"] = np.round([one.probability for one in divisions], 4)
+    columns["flags"] = [";".join(one.flags) for one in divisions]
+    for name in result.cue_names:
+        columns[name] = np.round([one.cues.get(name, math.nan) for one in divisions], 4)
     if settings.interval:
-        values.append(round(event.frame * settings.interval, 4))
+        columns["time_min"] = frames * settings.interval
     if settings.pixel_size:
-        steps = [settings.pixel_size * step for step in settings.aspect(len(result.shape))]
-        for cell in event.cells:
-            values += [round(at * step, 3) for at, step in zip(cell.position, steps)][::-1]
-    return values
+        scaled = (where * result.aspect * settings.pixel_size).round(3)
+        for i, role in enumerate(ROLES):
+            columns.update((f"{role}_{a}_um", at) for a, at in zip("xyz", scaled[:, i].T[::-1]))
+    return columns

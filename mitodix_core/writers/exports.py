@@ -19,9 +19,15 @@ class Export(NamedTuple):
     file: str
     about: str
     needs: str = ""  # a library that CellProfiler lacks
+    draws: bool = True  # it reads the movie or its masks
 
 
 EXPORTS = {
+    "ctc": Export("ctc", "the lineage, as a Cell Tracking Challenge folder"),
+    "trackmate": Export("trackmate.xml", "the lineage, for TrackMate", draws=False),
+    "geff": Export("lineage.geff", "the lineage, as a GEFF graph", "geff", draws=False),
+    "rois": Export("RoiSet.zip", "outlines of mothers and daughters, for Fiji", "roifile"),
+    "movie": Export("annotated.tif", "the movie with mothers and daughters marked"),
     "roles": Export("roles", "label images of the mothers and of the daughters in each frame"),
 }
 
@@ -32,7 +38,12 @@ def check_exports(names: Iterable[str]) -> None:
         if name not in EXPORTS:
             raise InputError(f"there is no export {name!r}: choose from {', '.join(EXPORTS)}")
         if EXPORTS[name].needs:
-            require(EXPORTS[name].needs, "all", f"the {name} export")
+            require(EXPORTS[name].needs, name, f"the {name} export")
+
+
+def need_pixels(names: Iterable[str]) -> bool:
+    """Say whether any of these exports reads the movie or its masks."""
+    return any(export.draws for name, export in EXPORTS.items() if name in names)
 
 
 def write_export(name: str, result: Result, folder: Path) -> None:

@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import tifffile
 
 from ..errors import InputError
+from ..frames.masks import recode
+from ..report.marks import marked
 from ..result import Result
+from ..tracking.painting import paint
 
 
 def write(result: Result, folder: Path) -> None:
     """Write two files for each frame, named after the frame's own file where it has one."""
     if result.labels is None:
         raise InputError("the roles export needs masks, not points")
-    kept = defaultdict(list)
-    for event in result.events:
-        for role, cell in zip(("mothers", "daughters", "daughters"), event.cells):
-            kept[cell.frame, role].append(cell.label or 0)
+    marks = marked(result)
     stems = [file.stem for file in getattr(result.images, "files", ())]
     if len(set(stems)) != len(result.labels):
         stems = [f"t{t:04d}" for t in range(len(result.labels))]
     folder.mkdir()
     for t, stem in enumerate(stems):
-        labels = np.asarray(result.labels[t])
+        labels, painted = np.asarray(result.labels[t]), paint(result, t)
         dtype = np.promote_types(np.uint16, np.min_scalar_type(int(labels.max())))
         for role in ("mothers", "daughters"):
-            image = (labels * np.isin(labels, kept[t, role])).astype(dtype)
+            own = [m.value for m in marks.get(t, ()) if bool(m.role) == (role == "daughters")]
+            image = (labels * recode(painted, np.array(own, int), np.ones(len(own)))).astype(dtype)
             path = folder / f"{stem}_{role}.tif"
             tifffile.imwrite(path, image, photometric="minisblack", compression="zlib")

@@ -8,9 +8,9 @@ from typing import Iterable, Mapping
 
 import numpy as np
 
-from .arrays import Array
-from .frames.masks import measure_masks
-from .result import Cell, Division
+from ..arrays import Array
+from ..frames.masks import measure_masks
+from ..result import Cell, Division
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,47 @@
+"""Mitodix for PyImageJ and Fiji's Python mode. The caller starts the JVM; this never does."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import mitodix_core
+from mitodix_core.readers.movie import ALL, LABELS, Movie, labels_like
+
+from .results import ImageJResult
+from .rois import RoiLabels, rois_in
+from .sources import source_of
+
+__all__ = ["ImageJResult", "detect"]
+
+
+def detect(
+    image: Any,
+    labels: Any = None,
+    *,
+    channel: int | str | None = None,
+    axes: str | None = None,
+    **settings: Any,
+) -> ImageJResult:
+    """Find the divisions in an ImagePlus, an ImageJ2 Dataset or an xarray from PyImageJ.
+
+    Parameters
+    ----------
+    labels
+        A label image or binary mask, of any of those kinds; the ROI Manager or a list of ROIs,
+        whose numbers from 1 become the labels; or None, for the built-in segmentation.
+    channel
+        The nuclear channel, counted from 0 as everywhere in Mitodix.
+    axes
+        Letters of TZCYX, where the image's own are wrong.
+    **settings
+        As for `mitodix_core.detect`. The image's calibration gives the scale.
+    """
+    every = channel is None and settings.get("model") is not None
+    movie = Movie(source_of(image), ALL if every else channel, axes)
+    rois = rois_in(labels)
+    cells: Any = None if rois is None else RoiLabels(rois, movie)
+    if labels is not None and rois is None:
+        cells = labels_like(movie, partial(Movie, source_of(labels), LABELS))
+    found = mitodix_core.detect(movie, cells, **{"name": movie.source.name, **settings})
+    return ImageJResult.of(found)

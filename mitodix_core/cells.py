@@ -1,0 +1,44 @@
+"""All the cells of a movie, and the evidence that links them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import TINY, Array, Table
+
+
+@dataclass(frozen=True)
+class Cells(Table):
+    """A row per cell, in order of frame. What was not measured is NaN."""
+
+    frame: Array
+    label: Array  # the user's own, or 0
+    position: Array  # pixel indices in array order
+    size: Array  # area or volume, in pixel widths
+    intensity: Array  # total, over the background
+    elongation: Array  # longest axis over shortest
+    channels: Array  # (cell, channel): the mean of each other channel
+
+    def rows_in(self, frame: int) -> slice:
+        """Return the rows of one frame."""
+        return slice(*np.searchsorted(self.frame, [frame, frame + 1]).tolist())
+
+
+@dataclass(frozen=True)
+class Moves(Table):
+    """Evidence that a row of `Cells` continues as a later one. Rivals are settled by weight."""
+
+    source: Array
+    target: Array
+    weight: Array
+
+
+NO_MOVES = Moves(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
+def elongation(spread: Array) -> Array:
+    """Return the ratio of the longest axis to the shortest, given covariances."""
+    variances = np.maximum(np.linalg.eigvalsh(spread), TINY)
+    return np.sqrt(variances[..., -1] / variances[..., 0])

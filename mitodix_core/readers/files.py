@@ -1,0 +1,75 @@
+"""Opening a movie, whatever its format."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .movie import LABELS, Movie, labels_like
+from .series import image_files, in_order
+from .source import Ambiguous, Source, reading
+from .tiff import Tiff
+from .vendor import PLUGINS, Vendor
+
+
+def open_movie(
+    path: str | PathLike[str],
+    *,
+    channel: int | str | None = None,
+    position: int | str | None = None,
+    axes: str | None = None,
+    allow_gaps: bool = False,
+) -> Movie:
+    """Open a file, a folder of frames or a pattern. A channel or position is a name or number."""
+    path = Path(path)
+    with reading(path):
+        files = [path] if path.is_file() or _is_zarr(path) else image_files(path)
+        stacks = in_order(files, are_times="T" in (axes or "").upper(), allow_gaps=allow_gaps)
+        source = _open(stacks[0][0], position)
+    try:
+        # Each file of a multi-file OME-TIFF opens all of them.
+        whole = dict(zip(source.axes, source.shape)).get("T") == len(stacks)
+        if whole and isinstance(source, Tiff) and source.spans_files:
+            stacks = stacks[:1]
+        if source.position is None and position not in (None, 0, "0") and channel != LABELS:
+            raise InputError(f"{path} has no position {position}: it holds one alone")
+        movie = Movie(source, channel, axes, stacks, lambda file: _open(file, position))
+    except BaseException:
+        source.close()
+        raise
+    movie.description.update(path=str(path.absolute()), allow_gaps=allow_gaps)
+    return movie
+
+
+def open_labels(path: str | PathLike[str], like: Movie | None = None) -> Movie:
+    """Open label images or masks. `like` settles what the labels' own file leaves open."""
+    if like is None:
+        return open_movie(path, channel=LABELS)
+    known: Any = {name: like.description.get(name) for name in ("position", "allow_gaps")}
+    return labels_like(like, lambda axes: open_movie(path, channel=LABELS, axes=axes, **known))
+
+
+def positions(path: Path) -> list[str]:
+    """Return the names of a file's positions, or none if it has one alone."""
+    try:
+        _open(path, None).close()
+    except Ambiguous as several:
+        return list(several.names)
+    return []
+
+
+def _is_zarr(path: Path) -> bool:
+    return any((path / name).is_file() for name in (".zattrs", "zarr.json"))
+
+
+def _open(path: Path, position: int | str | None) -> Source:
+    suffix = ".zarr" if _is_zarr(path) else path.suffix.lower()
+    if suffix in PLUGINS:
+        return Vendor(path, suffix, position)
+    if suffix == ".png":
+        from .png import Png
+
+        return Png(path)
+    return Tiff(path, position)

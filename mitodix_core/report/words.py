@@ -1,0 +1,69 @@
+"""The settings and the warnings, in plain words."""
+
+from __future__ import annotations
+
+from ..result import Flag, Result, counted
+from ..settings import FOREST
+
+METHODS = {
+    "context": "Context: each division was weighed against every other explanation of its cells",
+    "published": "The symmetry method of Gilad et al. (2019)",
+    FOREST: "A trained Hough forest",
+}
+FLAGS = {
+    Flag.NO_MASK: "a daughter has no mask",
+    Flag.SHARED_MASK: "both daughters lie in one mask",
+    Flag.CUT_MOTHER: "the mother lies in two masks",
+    Flag.MISSING_MOTHER: "the mother has no mask in the frame before",
+    Flag.THREE_DAUGHTERS: "a division into three or more",
+}
+
+
+def settings_in_words(result: Result) -> list[tuple[str, str]]:
+    """Return pairs of a topic and what was used."""
+    settings, size, interval = result.settings, result.settings.pixel_size, result.settings.interval
+    found = [
+        (kind.capitalize(), one["path"]) for kind, one in result.inputs.items() if "path" in one
+    ]
+    if result.inputs.keys() == {"images"}:
+        found.append(("Masks", "Mitodix's own segmentation"))
+    return [
+        *found,
+        (
+            "Frames",
+            f"{len(result.cells_per_frame)} of {' by '.join(map(str, result.shape[::-1]))} pixels",
+        ),
+        ("Method", METHODS[settings.method]),
+        ("Threshold", f"A division is reported from a probability of {settings.threshold:.2f}"),
+        ("Asymmetric", f"One daughter is at least {settings.asymmetry:g} times the other's size"),
+        ("Nuclear radius", f"{result.radius:.1f} pixels"),
+        ("Pixel size", f"{size:g} micrometres" if size else "Unknown"),
+        ("Frame interval", f"{interval:g} minutes" if interval else "Unknown"),
+    ]
+
+
+def warnings_of(result: Result) -> list[str]:
+    """Return what the reader should know before trusting the figures."""
+    cells, events, settings = result.cells_per_frame, result.events, result.settings
+    empty = cells.count(0) if settings.method != FOREST else 0
+    repaired = sum(bool(set(event.flags) & set(FLAGS) - {Flag.THREE_DAUGHTERS}) for event in events)
+    tripolar = sum(Flag.THREE_DAUGHTERS in event.flags for event in events)
+    warnings = {
+        "The frame interval is unknown, so times and rates are per frame.": not settings.interval,
+        "The z step is unknown, and was taken to be one pixel.": len(result.shape) == 3
+        and not settings.spacing,
+        "The forest sees only dividing cells, so there are no rates or tracks.": settings.method
+        == FOREST,
+        f"No cell was found in {counted(empty, 'frame')}.": empty,
+        f"At {counted(repaired, 'division')} the masks were wrong, so sizes are rough.": repaired,
+        f"{counted(tripolar, 'division')} may be into three or more.": tripolar,
+        "The stage jumped, which was allowed for.": result.estimated.get("largest_stage_shift", 0)
+        > result.radius,
+        "The signal faded to under half, which was allowed for.": result.estimated.get(
+            "last_frame_gain", 1
+        )
+        < 0.5,
+        f"Nuclei are only {2 * result.radius:.0f} pixels across: expect more errors.": result.radius
+        < 3,
+    }
+    return [text for text, applies in warnings.items() if applies]

@@ -1,0 +1,1 @@
+"""Lineage: every cell linked through time, with the divisions as anchors."""
