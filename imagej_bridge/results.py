@@ -47,5 +47,6 @@ class ImageJResult(Result):
         """Add the outlines to a ROI Manager, by default ImageJ's own, and return it."""
         manager = manager or java("ij.plugin.frame.RoiManager").getRoiManager()
         for roi in self.rois():
-            manager.add(None, roi, -1)
+            manager.add(roi, -1)
+        java("ij.Prefs").showAllSliceOnly = True  # or "Show All" ignores their frames
         return manager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any, Sequence
+from typing import Any, Iterator, Sequence
 
 import numpy as np
 
@@ -32,11 +32,10 @@ class RoiLabels:
         self._shape, self._length, self._rois = movie.shape, len(movie), defaultdict(list)
         deep = len(movie.shape) == 3
         numbers: dict[tuple[int, object], int] = {}
-        for number, roi in enumerate(rois, 1):
+        for number, (roi, (t, z)) in enumerate(zip(rois, _places(rois, movie)), 1):
             if not roi.isArea():
                 raise InputError(f"ROI {number} is a line or a point, not an outline")
-            t, z = _place(roi, movie)
-            if not (0 <= t < len(movie) and 0 <= z < (movie.shape[0] if deep else 1)):
+            if not 0 <= t < len(movie):
                 raise InputError(f"ROI {number} is on no frame or slice of {movie.source.name}")
             name = str(roi.getName() or number) if deep else number
             self._rois[t].append((numbers.setdefault((t, name), number), z, roi))
@@ -60,17 +59,19 @@ class RoiLabels:
         return labels
 
 
-def _place(roi: Any, movie: Movie) -> tuple[int, int]:
-    """Return the frame and slice from 0, whether the ROI has those or a plane's number."""
-    own = {a: n for a, n in zip(movie.source.axes, movie.source.shape) if a in "TZC"}
-    where = {"T": roi.getTPosition(), "Z": roi.getZPosition(), "C": roi.getCPosition()}
-    if roi.hasHyperStackPosition() and len(own) > 1:
-        index = [where[axis] - 1 for axis in own]
-    elif roi.hasHyperStackPosition():
-        index = [max(where["T"], where["Z"]) - 1]
-    elif 0 < roi.getPosition() <= np.prod(list(own.values())):
-        index = list(np.unravel_index(roi.getPosition() - 1, tuple(own.values())))
-    else:
-        return -1, 0
-    named = dict(zip(movie.axes, map(int, index)))
-    return named.get("T", 0), named.get("Z", 0)
+def _places(rois: Sequence[Any], movie: Movie) -> Iterator[tuple[int, int]]:
+    """Yield each ROI's frame and slice from 0, whether it has those or a plane's number."""
+    sizes = dict(zip(movie.source.axes, movie.source.shape))
+    slices, frames, channels = (sizes.get(axis, 1) for axis in "ZTC")
+    numbers = [roi.getPosition() for roi in rois if not roi.hasHyperStackPosition()]
+    if len({n % channels for n in numbers}) > 1 and max(numbers) <= slices * frames:
+        channels = 1  # they were drawn on a copy of one channel
+    for roi in rois:
+        z, t = roi.getZPosition(), roi.getTPosition()
+        if not roi.hasHyperStackPosition():
+            plane = (roi.getPosition() - 1) // channels
+        elif slices == 1 or frames == 1:
+            plane = max(z, t) - 1
+        else:
+            plane = (t - 1) * slices + z - 1 if 0 < z <= slices else -1
+        yield divmod(int(plane), movie.shape[0] if len(movie.shape) == 3 else 1)

@@ -1,9 +1,4 @@
-import os
-import shutil
-import subprocess
-
 import pytest
-from helpers import need
 
 from mitodix_core.cli import main
 from mitodix_core.settings import METHODS
@@ -44,15 +39,3 @@ def mitodix(capsys):
         return error if fails else out
 
     return run
-
-
-@pytest.fixture(scope="session")
-def display():
-    """An X display of our own, for ImageJ's windows."""
-    read, write = os.pipe()
-    words = [need(shutil.which("Xvfb")), "-displayfd", str(write), "-screen", "0", "1280x900x24"]
-    with subprocess.Popen(words, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
-        os.close(write)
-        with open(read) as numbers:
-            yield f":{numbers.readline().strip()}"
-        server.terminate()

@@ -1,10 +1,21 @@
 """Movies as ImageJ users have them, for the bridge and the menu script alike."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import tifffile
+from helpers import need
 
 IJ_JAR, JYTHON_JAR = "/usr/share/java/ij.jar", "/usr/share/java/jython.jar"
 KINDS = ("plain", "hyperstack", "8-bit", "32-bit", "signed", "rgb", "3D")
+
+
+def start_display():
+    """Return an X server of our own and its name. It ends when its last client does."""
+    words = [need(shutil.which("Xvfb")), "-displayfd", "1", "-terminate", "2"]
+    server = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    return server, f":{server.stdout.readline().strip()}"
 
 
 def save_case(kind, movie, volume, folder):

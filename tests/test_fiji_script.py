@@ -9,14 +9,16 @@ import numpy as np
 import pytest
 import tifffile
 from helpers import ROOT, assert_same_tables, need, read_csv
-from imagej_cases import IJ_JAR, JYTHON_JAR, by_command_line, save_case
+from imagej_cases import IJ_JAR, JYTHON_JAR, by_command_line, save_case, start_display
 
 pytestmark = pytest.mark.host
 LABELS, ROIS, NONE = "Label image or mask", "ROI Manager", "Segment them for me"
 
 
 @pytest.fixture
-def java(display):
+def java():
+    server, display = start_display()
+
     def run(*words):
         path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
         env = {**os.environ, "DISPLAY": display, "LC_ALL": "C.UTF-8", "PATH": path}
@@ -31,7 +33,9 @@ def java(display):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    return run
+    with server:
+        yield run
+        server.terminate()
 
 
 @pytest.fixture

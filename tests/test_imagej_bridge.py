@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from helpers import ROOT, assert_same_events, assert_same_tables, need
-from imagej_cases import IJ_JAR, KINDS, by_command_line, save_case
+from imagej_cases import IJ_JAR, KINDS, by_command_line, save_case, start_display
 
 import imagej_bridge
 from imagej_bridge.java import java
@@ -19,31 +19,32 @@ pytestmark = pytest.mark.host
 
 
 @pytest.fixture(scope="module")
-def IJ(display):
-    import jpype
+def IJ():
+    import jpype.config
 
-    os.environ["DISPLAY"] = display
-    if not jpype.isJVMStarted():
-        jpype.config.destroy_jvm = False  # its window thread outlives the display
-        jpype.startJVM(classpath=[str(need(IJ_JAR))])
+    jpype.config.destroy_jvm = False  # its window thread would keep the tests from ending
+    os.environ["DISPLAY"] = start_display()[1]
+    jpype.startJVM(classpath=[str(need(IJ_JAR))])
+    java("java.awt.Toolkit").getDefaultToolkit()
     return java("ij.IJ")
 
 
-def outlines(labels, image, deep):
+def outlines(labels, deep):
     """Return a ROI for each label in each plane, as StarDist or Analyze Particles leave them."""
+    from jpype import JFloat
+
     found = []
     for t, frame in enumerate(labels):
         for z, plane in enumerate(frame if deep else [frame]):
-            pixels = java("ij.process.FloatProcessor")(
-                *plane.shape[::-1], plane.ravel().astype("f")
-            )
+            pixels = java("ij.process.FloatProcessor")(*plane.shape[::-1])
+            pixels.setPixels(JFloat[:](plane.ravel().astype("f")))
             for label in np.unique(plane)[1:].tolist():
                 pixels.setThreshold(label, label, 2)
                 roi = java("ij.plugin.filter.ThresholdToSelection")().convert(pixels)
                 roi.setName(f"{t}-{label}")
-                if image.isHyperStack():
+                if deep:
                     roi.setPosition(1, z + 1, t + 1)
-                else:
+                else:  # even where the movie has channels
                     roi.setPosition(t + 1)
                 found.append(roi)
     return found
@@ -76,8 +77,8 @@ def test_each_kind_of_segmentation(IJ, kind, cells, movie, volume, mitodix, tmp_
         given = IJ.openImage(str(labels))
     elif cells == "rois":
         given = java("ij.plugin.frame.RoiManager")(True)
-        for roi in outlines(true, image, kind == "3D"):
-            given.add(None, roi, -1)
+        for roi in outlines(true, kind == "3D"):
+            given.add(roi, -1)
     imagej_bridge.detect(image, given, channel=channel).save(tmp_path / "out", report=False)
     expected = by_command_line(mitodix, images, given and labels, channel, tmp_path / "cli")
     assert_same_tables(tmp_path / "out" / "events.csv", expected, labels=cells != "rois")

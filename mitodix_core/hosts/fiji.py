@@ -12,7 +12,7 @@ TEMPLATE = Path(__file__).parents[2] / "imagej_bridge" / f"{SCRIPT}.in"
 
 
 def install(folder: Path) -> str:
-    """Write the script into Fiji's own folder, or into any other as it is. Return what to do next."""
+    """Write the script into Fiji's menus, or into any other folder. Return what to do next."""
     is_fiji = any((folder / part).is_dir() for part in ("jars", "plugins", "scripts"))
     home = folder / "scripts" / "Plugins" / "Mitodix" if is_fiji else folder
     command = f'[u{sys.executable!a}, "-m", "mitodix_core"]'

@@ -56,6 +56,7 @@ class Movie:
             "files": sum(map(len, stacks)),
             "axes": "TZ"[: self._series + by_slice] + self.axes,
             "channel": "colours added" if self._channel is None else self._channel,
+            "channels": 1 if self._is_rgb else count,
             "position": source.position,
             "scale": self.scale,
         }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from roifile import ROI_TYPE, ImagejRoi, roiwrite
@@ -22,18 +23,21 @@ def write(result: Result, path: Path) -> None:
 def event_rois(result: Result) -> list[ImagejRoi]:
     """Return three ROIs for each event, in order. In 3D each lies in its cell's middle slice."""
     rois, source = {}, result.inputs.get("images")
-    channel = source.get("channel") if isinstance(source, dict) else 0
+    known = source if isinstance(source, dict) else {}
+    channels, channel = known.get("channels", 1), known.get("channel")
+    channel = channel if channels > 1 and isinstance(channel, int) else 0
+    # In a stack with one axis, ImageJ's ROI Manager goes by the plane's number alone.
+    plain = channels == 1 and len(result.shape) == 2
     for t, marks in marked(result).items():
         painted = paint(result, t)
         for event, role, value, position in marks:
             z = int(np.clip(round(position[0]), 0, len(painted) - 1)) if painted.ndim == 3 else 0
             plane = painted[z] if painted.ndim == 3 else painted
+            place: Any = {"position": t} if plain else {"c": channel, "z": z, "t": t}
             roi = rois[event, role] = ImagejRoi.frompoints(
                 _outline(plane, value, position[-2:], result.radius),
                 name=f"event {event + 1} {ROLES[role]}",
-                c=channel if isinstance(channel, int) else 0,
-                z=z,
-                t=t,
+                **place,
             )
             roi.roitype, roi.stroke_color = ROI_TYPE.POLYGON, bytes([255, *COLOURS[role]])
     return [rois[key] for key in sorted(rois)]
