@@ -4,15 +4,42 @@ from __future__ import annotations
 
 import math
 import os
+import threading
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Callable, Generator, Iterable, Sequence, TypeVar
+
+import numpy as np
+
+from .arrays import Array, Frames
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MOST_THREADS = 6  # beyond this they only wait for the interpreter
 PIXELS_AT_ONCE = 2**27
+
+
+class _OneAtATime:
+    """A sequence whose reader may not be safe for threads."""
+
+    _lock = threading.RLock()  # one for all: images and labels may share a file
+
+    def __init__(self, frames: Frames) -> None:
+        self._frames = frames
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __getitem__(self, t: int) -> Array:
+        with self._lock:
+            return np.array(self._frames[t])
+
+
+def shareable(frames: Frames) -> Frames:
+    """Return frames that several threads can read."""
+    safe = isinstance(frames, np.ndarray) or getattr(frames, "thread_safe", False)
+    return frames if safe else _OneAtATime(frames)
 
 
 def cores() -> int:

@@ -16,7 +16,7 @@ from .errors import InputError
 from .frames.frame import Frame
 from .frames.supply import frame_reader, name_of, naming_files
 from .methods.detector import Detector
-from .parallel import in_threads, thread_count
+from .parallel import in_threads, shareable, thread_count
 from .result import Result
 from .segmentation.movie import segmenter
 from .settings import FOREST, Settings
@@ -82,7 +82,7 @@ def detect(
     skip_checks
         Go on although the input looks like bright-field, or the cells do not fit the images.
     threads
-        How many frames to work on at once. Give 1 if threads cannot share the sequences.
+        How many frames to work on at once. Default: the number of cores.
     progress
         Wraps the range of frames, as `tqdm.tqdm` does.
     **settings
@@ -101,7 +101,8 @@ def detect(
     given = {kind: source for kind, source in given.items() if source is not None}
     if len(given) > 1:
         raise InputError(f"give {' or '.join(given)}, not both")
-    threads = thread_count(threads, getattr(images, "shape", ())[-3:] or np.shape(images[0]))
+    threads = thread_count(threads, getattr(images, "shape", ())[-3:])
+    images, labels = shareable(images), labels if labels is None else shareable(labels)
     if model is not None:
         from .forest import detect_with
 
@@ -109,6 +110,7 @@ def detect(
     else:
         if channels is None:
             channels = getattr(images, "other_channels", dict)()
+        channels = {title: shareable(frames) for title, frames in channels.items()}
         chosen = settings_for(images, **settings)
         result = _on_cells(images, labels, points, channels, chosen, skip_checks, threads, progress)
     inputs = {

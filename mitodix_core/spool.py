@@ -19,6 +19,8 @@ SPARSE = 0.5  # share of zeros from which a frame, such as a label image, is wor
 class Spool:
     """A sequence of frames. `files` are where they came from, if that is known."""
 
+    thread_safe = True
+
     def __init__(self, files: Sequence[Path] = ()) -> None:
         self.files = files
         self._file = tempfile.TemporaryFile(prefix="mitodix-")  # noqa: SIM115

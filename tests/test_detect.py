@@ -79,16 +79,16 @@ def test_inputs_are_not_altered(movie, method):
 def test_frames_are_read_once_and_released(movie, method):
     class Lazy:
         def __init__(self):
-            self.given = []
+            self.given = {}
 
         def __len__(self):
             return len(movie.images)
 
         def __getitem__(self, t):
-            assert t == len(self.given)
-            assert sum(frame() is not None for frame in self.given) <= 2
+            assert t not in self.given
+            assert sum(frame() is not None for frame in self.given.values()) <= 2
             frame = movie.images[t].copy()
-            self.given.append(weakref.ref(frame))
+            self.given[t] = weakref.ref(frame)
             return frame
 
     assert detect(Lazy(), movie.labels, method=method).events

@@ -82,7 +82,7 @@ def test_folders_are_read_in_time_order(tmp_path, frames):
 @pytest.mark.parametrize(
     ("names", "message"),
     [
-        (["t1", "t2", "t4"], r"missing or repeated frame between t2\.tif and t4\.tif"),
+        (["t1", "t2", "t4"], r"frame between t2\.tif and t4\.tif.*--allow-gaps"),
         (["s1_t1", "s1_t2", "s2_t1"], "more than one series"),
         (["t1", "mask1"], "more than one series"),
         ([], "no TIFF"),
@@ -111,7 +111,7 @@ def test_points_as_people_save_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("t,x,y\n", "columns frame, x, y"),
+        ("id,x,y\n", "columns frame, x, y"),
         ("frame,x,y\n0,1,\n", "line 2: y is ''"),
         ("frame,x,y\n0,1,5,2,5\n", "line 2: more values"),
         ("frame,x,y\n0.5,1,2\n", "line 2: frame 0.5"),

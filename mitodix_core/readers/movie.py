@@ -25,6 +25,8 @@ class Movie:
     which `opener` opens. With the channel `ALL`, frames have the channel first.
     """
 
+    thread_safe = True
+
     def __init__(
         self,
         source: Source,

@@ -14,6 +14,7 @@ from .inference import Inference
 from .remarks import doubts_of, flags_of
 
 SAME_FRAMES, SAME_PLACE = 2, 1.0  # two forks this near, in frames and radii, are one division
+APART = 1.4  # radii at which two plates are plainly two cells
 LISTED = 1e-4  # the least belief of a near miss
 # The model takes its measurements for independent, and so counts the same evidence about thrice.
 OVERCOUNTING = 3.0
@@ -71,7 +72,7 @@ def find_episodes(found: Inference) -> list[Episode]:
 def _backdated(found: Inference, forks: Array) -> Array:
     """Where a mother's last mask already holds two anaphase plates, they are the daughters.
 
-    Sisters that have hardly parted since are left in the frame where each has her own mask.
+    Plates that lie close, and have hardly parted since, are left in the frame where each has her own mask.
     """
     graph, bodies, drawn = found.model.graph, found.model.graph.bodies, forks.copy()
     inside = np.flatnonzero((bodies.kind[graph.forks[:, 1:]] == REDRAWN).all(axis=1))
@@ -83,8 +84,8 @@ def _backdated(found: Inference, forks: Array) -> Array:
             own = (plates.mask == bodies.mask[mother]) & (plates.frame == bodies.frame[mother])
             between = np.subtract(*plates.centre)
             along = abs(between @ axis) > 0.7 * length(between) * length(axis)
-            flying = length(axis) > 1.7 * length(between)
+            parted = length(between) > APART or length(axis) > 1.7 * length(between)
             halves = plates.mass.min() > 0.4 * bodies.mass[mother]
-            if own.all() and along and flying and halves:
+            if own.all() and along and parted and halves:
                 drawn[i] = fork
     return drawn

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from roifile import ROI_TYPE, ImagejRoi, roiwrite
+from roifile import ImagejRoi, roiwrite
 from skimage.measure import find_contours
 
 from ..arrays import Array
@@ -39,7 +39,7 @@ def event_rois(result: Result) -> list[ImagejRoi]:
                 name=f"event {event + 1} {ROLES[role]}",
                 **place,
             )
-            roi.roitype, roi.stroke_color = ROI_TYPE.POLYGON, bytes([255, *COLOURS[role]])
+            roi.stroke_color = bytes([255, *COLOURS[role]])
     return [rois[key] for key in sorted(rois)]
 
 
