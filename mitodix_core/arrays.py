@@ -74,3 +74,9 @@ def weighted_median(values: Array, weights: Array) -> float:
     order = np.argsort(values)
     below = np.cumsum(weights[order])
     return float(values[order[np.searchsorted(below, below[-1] / 2)]])
+
+
+def box_around(centre: Array, reach: Array | float, shape: Sequence[int]) -> tuple[slice, ...]:
+    """Return the part of an array within `reach` pixels of a point."""
+    ends = np.clip([np.floor(centre - reach), np.ceil(centre + reach) + 1], 0, shape).astype(int)
+    return tuple(map(slice, *ends.tolist()))

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Collection, Iterable
+from typing import TYPE_CHECKING, Any, Collection, Iterable, Sequence
+
+import numpy as np
 
 from .arrays import Array, Frames
 from .cells import NO_MOVES, Cells, Moves
@@ -53,6 +55,19 @@ class Cell:
     size: float = field(default=math.nan, compare=False)  # area or volume, in pixel widths
     intensity: float = field(default=math.nan, compare=False)  # total, over the background
     elongation: float = field(default=math.nan, compare=False)  # longest axis over shortest
+
+
+def table_of(some: Sequence[Cell], ndim: int, channels: int = 0) -> Cells:
+    """Return objects as rows of a table."""
+    return Cells(
+        np.array([cell.frame for cell in some], int),
+        np.array([cell.label or 0 for cell in some], np.int64),
+        np.reshape([cell.position for cell in some], (len(some), ndim)),
+        np.array([cell.size for cell in some]),
+        np.array([cell.intensity for cell in some]),
+        np.array([cell.elongation for cell in some]),
+        np.full((len(some), channels), np.nan),
+    )
 
 
 def cells_at(table: Cells, rows: Array) -> list[Cell]:

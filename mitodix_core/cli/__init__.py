@@ -11,7 +11,7 @@ from typing import NoReturn, Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import demo, detect, evaluate, install, report, review, simulate
+from . import demo, detect, evaluate, install, report, review, simulate, train
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
     parser.add_argument("--version", action="version", version=f"mitodix {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, detect, report, review, evaluate, install, simulate):
+    for module in (demo, detect, report, review, evaluate, train, install, simulate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import NamedTuple, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,3 @@ def marked(result: Result) -> dict[int, list[Mark]]:
         t = int(cells.frame[row])
         marks[t].append(Mark(event, role, row - cells.rows_in(t).start + 1, cells.position[row]))
     return dict(marks)
-
-
-def box_around(centre: Array, reach: Array | float, shape: Sequence[int]) -> tuple[slice, ...]:
-    """Return the part of an array within `reach` pixels of a point."""
-    ends = np.clip([np.floor(centre - reach), np.ceil(centre + reach) + 1], 0, shape).astype(int)
-    return tuple(map(slice, *ends.tolist()))

@@ -13,10 +13,9 @@ from typing import Any, Mapping
 import numpy as np
 from PIL import Image
 
-from ..arrays import TINY, Array
+from ..arrays import TINY, Array, box_around
 from ..parallel import in_threads, thread_count
 from ..result import Division, Result
-from .marks import box_around
 
 BEFORE, AFTER = 3, 3  # tiles up to the mother's frame, and from the daughters'
 TILE = 96  # most pixels along a side

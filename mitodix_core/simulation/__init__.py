@@ -1,6 +1,6 @@
 """Simulated movies of dividing nuclei, with their true lineage."""
 
 from .movie import SimulatedMovie, simulate
-from .scene import Scene
+from .scene import CRYPT, Scene
 
-__all__ = ["Scene", "SimulatedMovie", "simulate"]
+__all__ = ["CRYPT", "Scene", "SimulatedMovie", "simulate"]

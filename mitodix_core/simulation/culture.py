@@ -128,7 +128,8 @@ class Culture:
         elif rng.random() < scene.tripolar:
             shares, reach = np.full(3, 1 / 3), 1.4
         else:
-            share = (1 + scene.asymmetry) / 2 + rng.normal(0, 0.01)
+            uneven = scene.asymmetric == 1 or rng.random() < scene.asymmetric
+            share = (1 + uneven * scene.asymmetry) / 2 + rng.normal(0, 0.01)
             shares, reach = np.array([share, 1 - share]), rng.uniform(1.0, 1.5)
         heirs = []
         for share, angle in zip(shares, np.linspace(0, 2 * np.pi, len(shares), endpoint=False)):
@@ -175,6 +176,10 @@ class Culture:
         distance = length(apart) + 1e-9
         overlap = np.maximum(reach[:, None] + reach - distance, 0)
         centres += 0.4 * strength * (apart * (overlap / distance)[..., None]).sum(axis=1)
+        if self.scene.crypt:  # drawn to a ring, so that they touch
+            outward = centres - self._extent / 2
+            ring = 0.33 * self._extent.min() / length(outward)
+            centres += 0.12 * strength * outward * (ring - 1)[:, None]
         margin = np.minimum(self.scene.radius * (1 + self.scene.jumps), self._extent / 2)
         for nucleus, centre in zip(self.nuclei, centres):
             # Room for the spindle, so that a wall does not squeeze daughters together.

@@ -16,7 +16,11 @@ def save_movie(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
     """Write images.tif, labels.tif and the truth, divisions.csv."""
     with staging(folder) as scratch:
         for name, stack in (("images", movie.images), ("labels", movie.labels)):
-            metadata = {"axes": "T" + "ZYX"[-len(movie.scene.shape) :]}
+            metadata = {
+                "axes": "T"
+                + "C" * (stack.ndim > movie.labels.ndim)
+                + "ZYX"[-len(movie.scene.shape) :]
+            }
             tifffile.imwrite(scratch / f"{prefix}{name}.tif", stack, imagej=True, metadata=metadata)
         (scratch / f"{prefix}divisions.csv").write_bytes(_truth(movie))
 

@@ -11,7 +11,7 @@ from ..result import Division
 from ..tracking.lineage import Lineage
 from .culture import Culture
 from .mask_errors import spoil
-from .optics import draw, expose
+from .optics import draw, draw_membranes, expose
 from .scene import Scene
 
 
@@ -51,6 +51,8 @@ def simulate(scene: Scene) -> SimulatedMovie:
             jump = scene.jumps * scene.radius * np.array([np.sin(angle), np.cos(angle)])
             stage[-2:] = 0 if stage.any() else jump
         light, drawn = draw(culture, stage)
+        if scene.crypt:
+            light = np.array([draw_membranes(culture, stage), light])
         images.append(expose(light * gain, scene.noise, camera))
         tracks.append(drawn)
         parents.update((nucleus.track, nucleus.parent) for nucleus in culture.nuclei)

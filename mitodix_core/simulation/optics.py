@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..arrays import Array
+from ..arrays import Array, box_around, length
 from .culture import WAVES, Culture, Nucleus
 
 CAMERA_OFFSET, TYPICAL_BRIGHTNESS = 400, 1000
@@ -31,6 +31,21 @@ def draw(culture: Culture, stage: Array) -> tuple[Array, Array]:
     return ndi.gaussian_filter(light, scene.radius / 12 / np.array(scene.aspect)), tracks
 
 
+def draw_membranes(culture: Culture, stage: Array) -> Array:
+    """Return the light from the cells' walls. A cell in mitosis rounds up against its neighbours."""
+    scene = culture.scene
+    pixels, nearest = np.moveaxis(np.indices(scene.shape), 0, -1), np.full((2, *scene.shape), 9.0)
+    for nucleus in culture.nuclei:
+        size = nucleus.semi_axes(culture.time, scene).max()
+        box = box_around(nucleus.centre + stage, 3 * size, scene.shape)
+        away = length(pixels[box] - nucleus.centre - stage) / size - 0.3 * nucleus.condensation(
+            culture.time
+        )
+        nearest[:, box[0], box[1]] = np.sort([*nearest[:, box[0], box[1]], away], axis=0)[:2]
+    wall = np.minimum((nearest[1] - nearest[0]) / 2, abs(nearest[0] - 1.5))
+    return np.where(nearest[0] < 1.7, 0.1 + np.exp(-((wall / 0.12) ** 2)), 0).astype(np.float32)
+
+
 def expose(light: Array, noise: float, rng: np.random.Generator) -> Array:
     """Return 16-bit camera counts, with an offset, read noise and shot noise."""
     noisy = light + noise * np.sqrt((1 + light) / 2) * rng.standard_normal(light.shape, np.float32)
@@ -42,8 +57,6 @@ def _coordinates(
 ) -> tuple[tuple[slice, ...], Array]:
     """Return a box around a nucleus, and its pixels in a frame where the nucleus is a unit ball."""
     scene = culture.scene
-    low, high = ((centre + side * semi_axes.max()) / scene.aspect for side in (-1, 1))
-    ends = np.clip([np.floor(low), np.ceil(high) + 1], 0, scene.shape).astype(int)
-    box = tuple(slice(start, stop) for start, stop in ends.T)
+    box = box_around(centre / scene.aspect, semi_axes.max() / np.array(scene.aspect), scene.shape)
     offsets = np.moveaxis(np.mgrid[box], 0, -1) * scene.aspect - centre
     return box, offsets @ nucleus.axes / semi_axes

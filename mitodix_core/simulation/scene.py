@@ -15,6 +15,7 @@ class Scene:
     cells: int = 20  # in the first frame; with `shape`, this sets the crowding
     radius: float = 10.0
     seed: int = 0
+    crypt: bool = False  # a 2D ring of touching cells, with a membrane channel before the nuclear
 
     interval: float = 30.0
     cycle: float = 24 * 60.0  # math.inf: no cell divides
@@ -22,6 +23,7 @@ class Scene:
     speed: float = 0.25  # radii that a cell wanders along each axis in 30 minutes
     fading: float = 0.0  # above 0: a reporter that leaves the nucleus this long before anaphase
     asymmetry: float = 0.0  # the larger daughter gets (1 + asymmetry) / 2 of the mother
+    asymmetric: float = 1.0  # share of divisions that have that asymmetry
     tripolar: float = 0.0  # share of divisions into three
     arrested: float = 0.0  # share of cells that enter mitosis and stay there
     dying: float = 0.0  # share of cells that break into fragments
@@ -40,3 +42,17 @@ class Scene:
     def aspect(self) -> tuple[float, ...]:
         """The step along each axis: the `spacing` to detect with."""
         return (self.z_step, 1.0, 1.0)[-len(self.shape) :]
+
+
+CRYPT = Scene(
+    (288, 288),
+    frames=40,
+    cells=75,
+    crypt=True,
+    interval=15,
+    cycle=1500,
+    speed=0.35,
+    asymmetry=0.35,
+    asymmetric=0.4,
+    noise=0.25,
+)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, concatenate, length
 from ..cells import Cells
-from ..result import Cell, Division
+from ..result import Cell, Division, table_of
 
 NEAR = 0.5  # radii within which a cell without a label is one of the table's
 FILLED = 0.7  # share of a mask that the events' cells must hold to replace it
@@ -43,9 +43,10 @@ def anchor(
             if _key(cell) not in rows:
                 rows[_key(cell)] = len(cells) + len(added)
                 added.append(cell)
+    widths = cells.position.shape[1], cells.channels.shape[1]
     shared = [inside[0] for inside in claims.values() if inside[1:]]
-    table = concatenate([cells, _table(added, cells)])
-    for name, column in vars(_table(shared, cells)).items():
+    table = concatenate([cells, table_of(added, *widths)])
+    for name, column in vars(table_of(shared, *widths)).items():
         vars(table)[name][[rows[_key(cell)] for cell in shared]] = column
     order = np.argsort(table.frame, kind="stable")
     place = np.argsort(order)
@@ -55,15 +56,3 @@ def anchor(
 
 def _key(cell: Cell) -> tuple[float, ...]:
     return cell.frame, *(round(at, 2) for at in cell.position)
-
-
-def _table(some: Sequence[Cell], like: Cells) -> Cells:
-    return Cells(
-        np.array([cell.frame for cell in some], int),
-        np.array([cell.label or 0 for cell in some], np.int64),
-        np.reshape([cell.position for cell in some], (len(some), like.position.shape[1])),
-        np.array([cell.size for cell in some]),
-        np.array([cell.intensity for cell in some]),
-        np.array([cell.elongation for cell in some]),
-        np.full((len(some), like.channels.shape[1]), np.nan),
-    )

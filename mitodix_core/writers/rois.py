@@ -9,8 +9,8 @@ import numpy as np
 from roifile import ImagejRoi, roiwrite
 from skimage.measure import find_contours
 
-from ..arrays import Array
-from ..report.marks import COLOURS, box_around, marked
+from ..arrays import Array, box_around
+from ..report.marks import COLOURS, marked
 from ..result import ROLES, Result
 from ..tracking.painting import paint
 

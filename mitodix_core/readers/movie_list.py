@@ -1,0 +1,40 @@
+"""A table with a row for each movie."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Collection, Sequence
+
+from ..errors import InputError
+from .tables import read_sheet
+
+PATHS = ("images", "labels", "points", "lineage", "divisions")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One row."""
+
+    known: dict[str, str]  # the filled columns that Mitodix reads; paths are made absolute
+    own: dict[str, str]  # the user's other columns, under their own names
+
+
+def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -> list[Listed]:
+    """Read the table. Its paths count from its own folder, and may have either kind of slash."""
+    sheet = read_sheet(path, needed)
+    names = {name: written.strip() for name, written in zip(sheet.columns, sheet.header) if name}
+    columns, listed = {name: sheet.texts(name) for name in names}, []
+    for i, (line, _) in enumerate(sheet.rows):
+        row = {name: column[i] for name, column in columns.items()}
+        for name in needed:
+            if not row[name]:
+                raise InputError(f"{path}, line {line}: {name} is empty")
+        read = {name: text for name, text in row.items() if name in (*needed, *known) and text}
+        for name in set(PATHS) & set(read):
+            read[name] = str(path.absolute().parent / read[name].replace("\\", "/"))
+        own = {names[name]: text for name, text in row.items() if name not in (*needed, *known)}
+        listed.append(Listed(read, own))
+    if not listed:
+        raise InputError(f"{path} lists no movie")
+    return listed
