@@ -31,7 +31,7 @@ from .movies import Benchmark, each
 
 
 class Outlines:
-    """The paper's test: a point counts if it lies in the true mother, or in the true pair's hull."""
+    """The paper's test: a point counts if it lies in the true mother, or the true pair's hull."""
 
     def __init__(self, movie: Benchmark) -> None:
         self.movie, self.truth = movie, movie.lineage.divisions()
@@ -198,7 +198,7 @@ def _terms(model: Model, test: Outlines) -> Iterator[Sequence[object]]:
 
 
 def _speed(model: Model, movie: Benchmark) -> Iterator[Sequence[object]]:
-    """Both get the same pixels and one thread. scikit-learn needs all its features at every pixel."""
+    """Both get the same pixels and one thread. scikit-learn needs each feature at each pixel."""
     layout, growth, rng = _layout(model, movie), Growth(), np.random.default_rng(0)
     voter, frames = Voter(model.forest, layout), list(_windows(layout, movie.images[40:46]))
     features = random_features(growth.features, KINDS, 3, rng)

@@ -88,5 +88,6 @@ def run(options: Namespace) -> str:
     note = f" (too low: only about {found['annotated_share']:.0%} of the divisions seem annotated)"
     return (
         f"Trained on {found['divisions']} divisions. Precision-recall AUC {found['pr_auc']:.3f}, "
-        f"cross-validated over {found['over']}{note * (found['annotated_share'] < 0.8)}: {options.out}"
+        f"cross-validated over {found['over']}{note * (found['annotated_share'] < 0.8)}: "
+        f"{options.out}"
     )

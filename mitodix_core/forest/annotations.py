@@ -31,9 +31,7 @@ class Annotated:
         if self.labels is not None:
             check_lengths(self.images, self.labels)
             if np.shape(self.labels[0]) != shape:
-                raise InputError(
-                    f"{name} has frames of {shape}, but its labels {np.shape(self.labels[0])}"
-                )
+                raise InputError(f"{name} has frames of {shape}, but its labels differ")
         for division in self.divisions:
             for cell in division.cells if is_whole(division) else division.cells[:1]:
                 at = np.array(cell.position)

@@ -85,7 +85,7 @@ class Field:
 
 
 def neighbours(joins: Joins, radius: float, slices: float = 1) -> Array:
-    """Return the pairs (2, n) of joins that would be one division: near in place, time and slice."""
+    """Return the pairs (2, n) of joins that are one division: near in place, time and slice."""
     middle = np.average(joins.cells, 1, [2, 1, 1]) / (SAME_PLACE * radius)
     points = np.column_stack([middle, joins.z / slices, joins.frame / SAME_FRAMES])
     pairs = cKDTree(points).query_pairs(1.001, p=np.inf, output_type="ndarray").T

@@ -84,7 +84,7 @@ def laid_out(features: Array, layout: Layout) -> tuple[Array, Array]:
     upright = turns_of(np.zeros(1), np.ones(1), np.array([layout.radius]))[0]
     place = np.append(np.arange(3) * layout.size, layout.strides).astype(np.int64)
     _lay(features.reshape(-1, BOX).T.copy(), upright, place, steps, weights)
-    return steps.T.reshape(-1, 2, 3).copy(), weights.reshape(-1, 2) * np.float32([1, -1])
+    return steps.T.reshape(-1, 2, 3).copy(), weights.reshape(-1, 2) * np.array([1, -1], "f")
 
 
 def turns_of(angle: Array, flip: Array, scale: Array) -> Array:

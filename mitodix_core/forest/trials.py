@@ -29,6 +29,7 @@ class Trial:
         self.division = np.full(count, -1)  # the annotated one that it is, within a frame
         self.off = np.full(count, np.inf)  # radii from an annotation in its very frame
         self.ignored = np.zeros(count, bool)  # its mother was annotated alone
+        self.known = np.zeros(count, bool)  # its mother is annotated, so it is right or wrong
         self.chance = np.zeros(count)  # of being a division that lacks its annotation
         for i, one in enumerate(movie.movie.divisions):
             rows = np.flatnonzero(
@@ -39,6 +40,7 @@ class Trial:
             if not is_whole(one):
                 self.ignored[rows[at_mother]] = True
                 continue
+            self.known[rows[at_mother]] = True
             at_pair = length((cells - true)[:, 1:].mean(axis=1)) <= movie.radius
             self.division[rows[at_mother & at_pair]] = i
             off = (
@@ -63,13 +65,13 @@ class Trial:
         false = np.flatnonzero(usable & (self.off > 1.1) & ~self._suspects())
         count = REPEATS * (len(known) + len(found)) // 2
         # Those with many votes are the ones that it must tell from the true.
-        appeal = np.exp(1.5 * joins.terms[false, :2].sum(axis=1))
+        appeal = np.exp(1.5 * joins.terms[false, :2].sum(axis=1)) * (1 + 2 * self.known[false])
         false = rng.choice(false, 2 * count, p=appeal / appeal.sum()) if len(false) else false
         some, known = (
             joins[np.append(false, found.repeat(REPEATS // 2))],
             known.repeat(REPEATS // 2),
         )
-        frame, z = np.append([some.frame, some.z], movie.births[known].T, axis=1)
+        frame, z = np.append(np.array([some.frame, some.z]), movie.births[known].T, axis=1)
         cells, pose = (
             np.append(some.cells, movie.triplets[known], axis=0),
             rng.integers(4, size=len(z)),
@@ -93,7 +95,7 @@ class Trial:
         """Say which joins are, or lie beside, a likely division that lacks its annotation."""
         likely, (first, second) = self.chance > SUSPECT, neighbours(self.joins, self.movie.radius)
         beside = np.append(first[likely[second]], second[likely[first]])
-        return likely | self.ignored | np.isin(np.arange(len(likely)), beside)
+        return (likely | self.ignored | np.isin(np.arange(len(likely)), beside)) & ~self.known
 
 
 def fit(trials: list[Trial], start: Field) -> tuple[Field, float, dict[str, Any]]:
@@ -118,7 +120,7 @@ def fit(trials: list[Trial], start: Field) -> tuple[Field, float, dict[str, Any]
     field, true = start.fitted(terms, annotated)
     parts = np.split(true * ~annotated, np.cumsum([len(rows) for rows in counted])[:-1])
     for trial, rows, chance in zip(trials, counted, parts):
-        trial.chance[:], trial.chance[rows] = 0, chance
+        trial.chance[:], trial.chance[rows] = 0, chance * ~trial.known[rows]
     chances, divisions = field.probability(terms), sum(len(t.movie.births) for t in trials)
     order, share = np.argsort(-chances), annotated.sum() / true.sum()
     last = np.argmax(np.cumsum(true[order]) / (np.arange(len(order)) + 1 + divisions / share))

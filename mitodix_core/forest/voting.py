@@ -116,9 +116,9 @@ def _descend(
                 nodes[i] = after = child[node] + (value > threshold[node])
                 walking[count] = i
                 count += child[np.uint64(after)] > 0
-        for i in alive:
-            leaves[i, tree] = nodes[i]
-            hopes[i] += hope[nodes[i]]
+        for pixel in alive:
+            leaves[pixel, tree] = nodes[pixel]
+            hopes[pixel] += hope[nodes[pixel]]
         if tree:
             alive = alive[hopes[alive] > HOPELESS * (tree + 1)]
     return leaves

@@ -72,7 +72,7 @@ def find_episodes(found: Inference) -> list[Episode]:
 def _backdated(found: Inference, forks: Array) -> Array:
     """Where a mother's last mask already holds two anaphase plates, they are the daughters.
 
-    Plates that lie close, and have hardly parted since, are left in the frame where each has her own mask.
+    Plates that lie close, and have hardly parted since, are left until each has its own mask.
     """
     graph, bodies, drawn = found.model.graph, found.model.graph.bodies, forks.copy()
     inside = np.flatnonzero((bodies.kind[graph.forks[:, 1:]] == REDRAWN).all(axis=1))

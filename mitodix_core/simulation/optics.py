@@ -32,7 +32,7 @@ def draw(culture: Culture, stage: Array) -> tuple[Array, Array]:
 
 
 def draw_membranes(culture: Culture, stage: Array) -> Array:
-    """Return the light from the cells' walls. A cell in mitosis rounds up against its neighbours."""
+    """Return the light from the cells' walls. A cell in mitosis pushes its neighbours back."""
     scene = culture.scene
     pixels, nearest = np.moveaxis(np.indices(scene.shape), 0, -1), np.full((2, *scene.shape), 9.0)
     for nucleus in culture.nuclei:
