@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from . import ablation, accuracy, cellprofiler, forest, paper, simulated, speed
+from . import ablation, accuracy, cellprofiler, forest, lineage, paper, simulated, speed
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module.report
-    for module in (accuracy, simulated, ablation, paper, cellprofiler, forest, speed)
+    for module in (accuracy, simulated, ablation, paper, lineage, cellprofiler, forest, speed)
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -17,7 +17,7 @@ from mitodix_core.simulation import Scene, simulate
 from .markdown import print_table
 
 BASE = Scene(shape=(400, 400), frames=30, cells=50)
-ERRORS = {"merged": 0.05, "cut": 0.02, "missing": 0.02, "specks": 0.05}
+ERRORS: dict[str, Any] = {"merged": 0.05, "cut": 0.02, "missing": 0.02, "specks": 0.05}
 KINDS: dict[str, dict[str, Any]] = {
     "Clean masks": {},
     "Merged, cut and missing masks, and specks": ERRORS,

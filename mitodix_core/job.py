@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Sequence
 
@@ -38,6 +38,7 @@ class Job:
     report: bool = True
     export: Sequence[str] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    stamp: str | None = None  # recorded in run.json, for a batch to know its results again
 
     @property
     def inputs(self) -> list[Path]:
@@ -78,5 +79,7 @@ class Job:
                 **self.settings,
             )
             result = result if parents is None else fuse(result, parents)
+            if self.stamp:
+                result = replace(result, inputs={**result.inputs, "stamp": self.stamp})
             result.save(self.out, report=self.report, export=export)
         return result

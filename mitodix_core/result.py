@@ -145,6 +145,12 @@ class Result:
         """Of a typical nucleus, in pixel widths."""
         return self.estimated["radius"] or 10.0  # a movie without cells still has pictures
 
+    @property
+    def paths(self) -> dict[str, Path]:
+        """The inputs that came from files."""
+        described = {kind: one for kind, one in self.inputs.items() if isinstance(one, dict)}
+        return {kind: Path(one["path"]) for kind, one in described.items() if "path" in one}
+
     @cached_property
     def tracks(self) -> Tracks:
         """Every cell, linked through time around the events."""

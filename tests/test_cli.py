@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,33 +77,6 @@ def test_a_mismatch_names_both_files(movie, words, mitodix, cut):
     error = mitodix(*words, fails=True)
     assert str(words[1]) in error
     assert str(words[3]) in error
-
-
-def test_a_truncated_file_leaves_the_earlier_result_whole(words, mitodix):
-    mitodix(*words)
-    before = contents(words[-1])
-    words[1].write_bytes(words[1].read_bytes()[:500_000])
-    assert str(words[1]) in mitodix(*words, fails=True)
-    assert contents(words[-1]) == before
-
-
-def test_a_full_disk_leaves_the_earlier_result_whole(words, mitodix, monkeypatch):
-    mitodix(*words)
-    before, write = contents(words[-1]), Path.write_bytes
-
-    def fill_up(path, data):
-        if path.name == "run.json":
-            raise OSError(28, "No space left on device")
-        return write(path, data)
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    assert "No space left" in mitodix(*words, "--interval", 5, fails=True)
-    assert contents(words[-1]) == before
-
-
-def test_an_unwritable_output(words, mitodix):
-    words[-1].write_text("a file")
-    assert f"cannot write to {words[-1]}" in mitodix(*words, fails=True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

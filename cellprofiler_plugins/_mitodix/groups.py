@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 from typing import Any, Sequence
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from mitodix_core import InputError
+from mitodix_core.names import folder_name
 
 TIME_TAG = re.compile(r"metadata_(t|time\w*|frame\w*|tp)", re.IGNORECASE)
 HEADER_TAG = re.compile(r"Metadata_(FileLocation|Size\w+|ColorFormat|ChannelName)")
@@ -64,13 +65,7 @@ def folder_of(measurements: Any, number: int) -> Path:
     """Return a relative folder for an image set's movie: a level for each grouping value."""
     tags = [tag for tag in measurements.get_grouping_tags_only() if tag.startswith("Metadata_")]
     values = [str(_column(measurements, tag, [number])[0]) for tag in tags]
-    # Escapes keep different values apart, and keep a value from being a path.
-    names = (re.sub(r'[%\\/:*?"<>|\0-\x1f]|^$|[. ]$', _escape, value) for value in values)
-    return Path(*names) if values else Path("movie")
-
-
-def _escape(match: re.Match[str]) -> str:
-    return "%2E" if match[0] == "." else quote(match[0], safe="") or "%"
+    return Path(*map(folder_name, values)) if values else Path("movie")
 
 
 def _column(measurements: Any, feature: str, numbers: Sequence[int]) -> list[Any]:

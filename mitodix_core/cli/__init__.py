@@ -10,8 +10,8 @@ import sys
 from typing import NoReturn, Sequence
 
 from .. import __version__
-from ..errors import InputError
-from . import demo, detect, evaluate, install, report, review, simulate, train
+from ..errors import InputError, in_one_line
+from . import batch, demo, detect, evaluate, install, report, review, simulate, train
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
     parser.add_argument("--version", action="version", version=f"mitodix {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, detect, report, review, evaluate, train, install, simulate):
+    for module in (demo, detect, batch, report, review, evaluate, train, install, simulate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
@@ -33,14 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
     try:
         print(options.run(options))
-    except InputError as error:
-        return _fail(error)
-    except OSError as error:
-        return _fail(f"{error.filename or 'a temporary file'}: {error.strerror or error}")
-    except MemoryError:
-        return _fail("out of memory: crop or bin the movie, or give --threads 1")
+    except (InputError, OSError, MemoryError) as error:
+        print(f"mitodix: {in_one_line(error)}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
-        return _fail("interrupted", 130)
+        print("mitodix: interrupted", file=sys.stderr)
+        return 130
     return 0
 
 
@@ -50,8 +48,3 @@ def program() -> int:
     # The matrices are small: BLAS's own threads would only take the cores from ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     return main()
-
-
-def _fail(cause: object, status: int = 1) -> int:
-    print("mitodix:", *str(cause).splitlines(), file=sys.stderr)
-    return status

@@ -39,10 +39,10 @@ def run(options: Namespace) -> str:
     from ..readers import open_labels, open_movie
     from ..readers.divisions import read_divisions
     from ..readers.movie import ALL
-    from ..readers.movie_list import read_movie_list
+    from ..readers.movie_list import TABLES, read_movie_list
 
     rows = [{name: getattr(options, name) for name in ("images", "divisions", "labels")}]
-    if options.images.lower().endswith((".csv", ".tsv", ".txt")):
+    if options.images.lower().endswith(TABLES):
         listed = read_movie_list(
             Path(options.images), ["images", "divisions"], ["labels", "position"]
         )

@@ -31,7 +31,7 @@ class Annotated:
         if self.labels is not None:
             check_lengths(self.images, self.labels)
             if np.shape(self.labels[0]) != shape:
-                raise InputError(f"{name} has frames of {shape}, but its labels differ")
+                raise InputError(f"{name} has frames of {shape}, unlike its labels")
         for division in self.divisions:
             for cell in division.cells if is_whole(division) else division.cells[:1]:
                 at = np.array(cell.position)
@@ -41,8 +41,8 @@ class Annotated:
                     or not 0 <= cell.frame < len(self.images)
                 ):
                     raise InputError(
-                        f"the division in frame {division.frame} at x={at[-1]:g}, y={at[-2]:g} lies "
-                        f"outside {name}: check --frame-base, --units and the z column"
+                        f"the division in frame {division.frame} at x={at[-1]:g}, y={at[-2]:g} "
+                        f"lies outside {name}: check --frame-base, --units and the z column"
                     )
 
     def radius(self) -> float | None:

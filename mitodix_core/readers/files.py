@@ -25,7 +25,7 @@ def open_movie(
     """Open a file, a folder of frames or a pattern. A channel or position is a name or number."""
     path = Path(path)
     with reading(path):
-        files = [path] if path.is_file() or _is_zarr(path) else image_files(path)
+        files = [path] if path.is_file() or is_zarr(path) else image_files(path)
         stacks = in_order(files, are_times="T" in (axes or "").upper(), allow_gaps=allow_gaps)
         source = _open(stacks[0][0], position)
     try:
@@ -54,18 +54,20 @@ def open_labels(path: str | PathLike[str], like: Movie | None = None) -> Movie:
 def positions(path: Path) -> list[str]:
     """Return the names of a file's positions, or none if it has one alone."""
     try:
-        _open(path, None).close()
+        if path.is_file() or is_zarr(path):
+            _open(path, None).close()
     except Ambiguous as several:
         return list(several.names)
     return []
 
 
-def _is_zarr(path: Path) -> bool:
+def is_zarr(path: Path) -> bool:
+    """Say whether a folder is a Zarr store."""
     return any((path / name).is_file() for name in (".zattrs", "zarr.json"))
 
 
 def _open(path: Path, position: int | str | None) -> Source:
-    suffix = ".zarr" if _is_zarr(path) else path.suffix.lower()
+    suffix = ".zarr" if is_zarr(path) else path.suffix.lower()
     if suffix in PLUGINS:
         return Vendor(path, suffix, position)
     if suffix == ".png":

@@ -9,6 +9,7 @@ from typing import Collection, Sequence
 from ..errors import InputError
 from .tables import read_sheet
 
+TABLES = (".csv", ".tsv", ".txt")
 PATHS = ("images", "labels", "points", "lineage", "divisions")
 
 

@@ -22,10 +22,8 @@ FLAGS = {
 def settings_in_words(result: Result) -> list[tuple[str, str]]:
     """Return pairs of a topic and what was used."""
     settings, size, interval = result.settings, result.settings.pixel_size, result.settings.interval
-    found = [
-        (kind.capitalize(), one["path"]) for kind, one in result.inputs.items() if "path" in one
-    ]
-    if result.inputs.keys() == {"images"}:
+    found = [(kind.capitalize(), str(path)) for kind, path in result.paths.items()]
+    if not result.inputs.keys() & {"labels", "points", "model"}:
         found.append(("Masks", "Mitodix's own segmentation"))
     return [
         *found,

@@ -35,7 +35,7 @@ def claim_outputs(
 def save(result: Result, folder: Path, report: bool, export: Collection[str]) -> None:
     """Replace the folder's result. Review decisions stay, and are applied to the new one."""
     report, export = report and result.images is not None, list(dict.fromkeys(export))
-    names, earlier = claim_outputs(folder, _inputs(result), report, export, result.segmented)
+    names, earlier = claim_outputs(folder, result.paths.values(), report, export, result.segmented)
     decisions = saved_decisions(folder, result)
     with staging(folder) as scratch:
         _write(result, scratch, export, names)
@@ -57,7 +57,7 @@ def update(
     check_exports(export := list(dict.fromkeys(export)))
     names = [EXPORTS[name].file for name in export] + [REPORT, PICTURES] * report
     names += [REVIEWED] * bool(decisions)
-    earlier = claim(folder, names, _inputs(result), RUN)
+    earlier = claim(folder, names, result.paths.values(), RUN)
     with staging(folder) as scratch:
         (scratch / RUN).write_bytes(_record(result, sorted({*names, *earlier} - {RUN})))
         for name in export:
@@ -67,11 +67,6 @@ def update(
         _write_reviewed(result, decisions, scratch, export)
         if report:
             write_report(result, decisions, scratch, folder / PICTURES)
-
-
-def _inputs(result: Result) -> list[Path]:
-    described = (one for one in result.inputs.values() if isinstance(one, dict) and "path" in one)
-    return [Path(one["path"]) for one in described]
 
 
 def _write_reviewed(

@@ -93,8 +93,7 @@ def _settings(root: Element, result: Result) -> None:
     settings, size = _add(root, "Settings"), result.settings.pixel_size or 1
     depth, height, width = (1, *result.shape)[-3:]
     steps = [size * step for step in (1, *result.aspect)[-3:]]
-    frames, source = len(result.cells_per_frame), result.inputs.get("images")
-    image = Path(source.get("path", "") if isinstance(source, dict) else "")
+    frames, image = len(result.cells_per_frame), result.paths.get("images", Path())
     # XML 1.0 has no way to write control characters.
     name, folder = (
         re.sub("[\0-\x1f\ud800-\udfff]", "?", str(p)) for p in (image.name, image.parent)

@@ -1,0 +1,1 @@
+"""Many movies: on the local cores, or on a Dask cluster."""

@@ -1,0 +1,125 @@
+"""Which movies a batch has, and which of them need running."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..errors import InputError
+from ..job import Job
+from ..names import folder_name
+from ..readers.files import is_zarr, positions
+from ..readers.movie_list import TABLES, read_movie_list
+from ..readers.series import matching
+from ..writers.atomic import finish
+from ..writers.ownership import read_record
+
+FIELDS = ("name", "labels", "points", "lineage", "position", "channel")
+OWN_FILES = ("events.csv", "summary.csv", "index.html", "batch.json")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One movie of a batch."""
+
+    name: str
+    job: Job
+    columns: dict[str, str] = field(default_factory=dict)  # the user's own
+
+
+def plan(movies: str, template: Job) -> list[Entry]:
+    """Return the movies of a table, of a pattern, or at the positions of one file."""
+    path = Path(movies).absolute()
+    rows: list[tuple[dict[str, Any], dict[str, str]]]
+    if path.suffix.lower() in TABLES:
+        rows = [(one.known, one.own) for one in read_movie_list(path, ["images"], FIELDS)]
+    elif path.exists():
+        names = positions(path) if template.position is None else []
+        usable = len(set(names)) == len(names) and all(names)
+        rows = [
+            (
+                {
+                    "images": str(path),
+                    "position": str(i),
+                    "name": name if usable else f"position {i}",
+                },
+                {},
+            )
+            for i, name in enumerate(names)
+        ] or [({"images": str(path)}, {})]
+    else:
+        out = Path(template.out).resolve()  # a pattern such as * also matches the last run's
+        found = [
+            one for one in matching(path) if out not in (one.resolve(), *one.resolve().parents)
+        ]
+        rows = [({"images": str(one)}, {}) for one in found]
+        if not rows:
+            raise InputError(f"{movies} matches nothing")
+    names = _names([known for known, _ in rows], movies)
+    return [
+        Entry(
+            name,
+            replace(
+                template, **{**known, "name": name}, out=str(Path(template.out, folder_name(name)))
+            ),
+            own,
+        )
+        for name, (known, own) in zip(names, rows)
+    ]
+
+
+def stamp(job: Job) -> str:
+    """Return a digest of the program, the options, and each input file's size and time."""
+    tops = (top for path in job.inputs for top in ([path] if path.exists() else matching(path)))
+    found = (file for top in tops for file in _contents(top) if not file.name.startswith(".DS"))
+    files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
+    options = {**asdict(job), "out": None, "stamp": None}
+    return hashlib.sha256(json.dumps([__version__, options, sorted(files)]).encode()).hexdigest()
+
+
+def is_done(job: Job) -> bool:
+    """Say whether the job's folder holds its whole result, from these very inputs."""
+    folder = Path(job.out)
+    try:
+        finish(folder)
+        record = read_record(folder / "run.json")
+    except (InputError, OSError):
+        return False
+    return record["inputs"].get("stamp") == job.stamp and all(
+        (folder / name).exists() for name in record["files"]
+    )
+
+
+def _contents(path: Path) -> list[Path]:
+    """A folder of frames may hold results too, so only a Zarr store is searched in depth."""
+    inside = path.glob("**/*" if is_zarr(path) else "*")
+    return [file for file in (inside if path.is_dir() else [path]) if file.is_file()]
+
+
+def _names(rows: list[dict[str, Any]], movies: str) -> list[str]:
+    """Name a movie without one after as much of its path as tells it from the others."""
+    paths = [Path(row["images"]) for row in rows]
+    stems = [path.stem if path.is_file() else path.name for path in paths]
+    if len(set(stems)) < len(stems):
+        home = os.path.commonpath([path.parent for path in paths])
+        stems = [
+            "_".join([*path.parent.relative_to(home).parts, stem])
+            for path, stem in zip(paths, stems)
+        ]
+    names = [
+        row.get("name") or "_".join(filter(None, [stem, row.get("position")]))
+        for row, stem in zip(rows, stems)
+    ]
+    taken = set(OWN_FILES)
+    for name in names:
+        if name.casefold() in taken:
+            raise InputError(
+                f"{movies} has the name {name} twice: give each movie its own in a column `name`"
+            )
+        taken.add(name.casefold())
+    return names
