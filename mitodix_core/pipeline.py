@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Callable, Iterable, Mapping
 
 import numpy as np
 
-from .arrays import Array, Frames, sum_by
+from .arrays import Array, Frames
 from .checks import Alignment, check_fluorescence
 from .errors import InputError
 from .frames.frame import Frame
@@ -172,10 +172,10 @@ def _means(frame: Frame, channels: list[Any]) -> Array:
     count = len(frame.masks)
     if not channels:
         return np.zeros((count, 0))
-    inside = frame.regions > 0
-    planes = [frame.grid.average(np.asarray(one))[inside] for one in channels]
-    sums = sum_by(frame.regions[inside] - 1, np.column_stack([inside[inside], *planes]), count)
-    return sums[:, 1:] / np.where(sums[:, :1], sums[:, :1], np.nan)
+    rows = frame.masks.rows(frame.keys).ravel()
+    pixels = np.bincount(rows, minlength=count + 1)[1:]
+    sums = [np.bincount(rows, np.ravel(one), count + 1)[1:] for one in channels]
+    return np.transpose(sums / np.where(pixels, pixels, np.nan))
 
 
 def _title(path: str) -> str:

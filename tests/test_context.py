@@ -49,6 +49,12 @@ def test_a_movie_without_division_gives_none(changes):
     assert run(**changes)[1].events == []
 
 
+def test_unequal_daughters_among_equal_ones_are_found():
+    movie, result = run(asymmetry=0.5, asymmetric=0.3)
+    assert score(result, movie).f1 == 1
+    assert 0 < result.biology["asymmetric"].mean() < 0.6
+
+
 def test_fragments_are_near_misses_that_say_so():
     assert Doubt.DEATH in {miss.reason for miss in run(dying=1)[1].near_misses}
 

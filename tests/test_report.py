@@ -88,13 +88,15 @@ def test_review_reload_save_apply_and_rerun(browser, movie, files, mitodix, tmp_
     assert not browser.execute_script("return window.broken")
     find(browser, "#filter [value=events]").click()
     find(browser, "#order [value=time]").click()
-    press(browser, "raku")  # reject the first; accept the second, and undo that
-    press(browser, "a2")
-    third = result.events[2]
-    cells = result.cells[result.cells.rows_in(third.frame)]
-    others = cells[(cells.label != third.daughter1.label) & (cells.label != third.daughter2.label)]
-    neighbour = abs(others.position - third.mother.position).max(axis=1).argmin()
+    press(browser, "akr2")  # accept the first, think again, and go on to change the second
+    second = result.events[1]
+    cells = result.cells[result.cells.rows_in(second.frame)]
+    others = cells[
+        (cells.label != second.daughter1.label) & (cells.label != second.daughter2.label)
+    ]
+    neighbour = abs(others.position - second.mother.position).max(axis=1).argmin()
     click_at(browser, ".current .birth svg g", others.position[neighbour])
+    press(browser, "jarku")  # accept the third; reject the fourth, and undo that
     browser.execute_script("const s = byId('frame'); s.value = 1; s.oninput();")
     early, late = (result.cells[result.cells.rows_in(t)] for t in (0, 1))
     for side, position in ((1, early.position[5]), (2, late.position[5]), (2, late.position[6])):
@@ -108,7 +110,7 @@ def test_review_reload_save_apply_and_rerun(browser, movie, files, mitodix, tmp_
     rows = {row["flags"]: row for row in read_csv(out / "reviewed" / "events.csv")}
     assert rows["added"]["mother_label"] == str(early.label[5])
     assert rows["corrected"]["daughter2_label"] == str(others.label[neighbour])
-    assert rows["accepted"]["mother_label"] == str(result.events[1].mother.label)
+    assert rows["accepted"]["mother_label"] == str(result.events[2].mother.label)
     assert mothers(out / "events.csv")[0] not in (
         corrected := mothers(out / "reviewed" / "events.csv")
     )

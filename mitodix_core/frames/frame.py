@@ -29,6 +29,7 @@ class Frame:
     signal: Array  # the image less its background
     regions: Array  # each pixel's row in `masks`, from 1
     masks: Masks
+    keys: Array  # the full frame's image of the masks' keys
     fingerprint: str  # of its pixels
 
 
@@ -80,7 +81,7 @@ def _frame(index: int, image: Array, keys: Array, masks: Masks, aspect: Array) -
     grid = Grid.for_radius(image.shape, aspect, radius)
     binned, regions = grid.average(image), masks.rows(np.ascontiguousarray(grid.pick(keys)))
     signal = less_background(binned, regions == 0, radius / grid.step)
-    return Frame(index, grid, radius, signal, regions, masks, fingerprint(image))
+    return Frame(index, grid, radius, signal, regions, masks, keys, fingerprint(image))
 
 
 def fingerprint(image: Array) -> str:

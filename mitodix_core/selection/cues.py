@@ -78,6 +78,10 @@ class Context:
         """The paper's mirror test, on moments: a Bhattacharyya distance, and one of brightness."""
         identity = np.eye(along.shape[-1])
         first, second = self.bodies.spread[sisters] + POINT * identity
+        # Shape alone: their sizes have been weighed already.
+        first, second = (
+            s / np.linalg.det(s)[:, None, None] ** (1 / len(identity)) for s in (first, second)
+        )
         second = (identity - 2 * along) @ second @ (identity - 2 * along)
         both, *each = np.log(np.linalg.det([(first + second) / 2, first, second]))
         unlike = both - np.mean(each, axis=0) + np.subtract(*self._level[sisters]) ** 2 / 4

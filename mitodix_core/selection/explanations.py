@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import softmax
 
 from ..arrays import Array, best_by, sum_by
 from ..candidates.bodies import KINDS, MASK, UNMASKED, wholeness
@@ -16,7 +16,7 @@ from ..frames.masks import radius_of
 from .beliefs import Beliefs, Links, propagate
 from .densities import rate
 from .graph import LONGEST_GAP, Graph
-from .priors import PRIOR_RATES, REGIMES, prior_densities
+from .priors import FORMS, PRIOR_RATES, REGIMES, prior_densities
 
 HOPELESS = 16  # log odds against a link at which it is dropped
 # Log odds that a whole nucleus is real. They are of the order of what its appearing and leaving
@@ -67,7 +67,7 @@ class Explanations:
     def fork_weights(self) -> tuple[Array, Array]:
         """Return the log weight of each fork as a division, and as a split of masks."""
         forks, rates = self.forks, self.rates
-        division = np.logaddexp(*self._division_forms()) + self._pair_volume(forks)
+        division = np.logaddexp.reduce(self._division_forms()) + self._pair_volume(forks)
         division += np.log(rates["division"] * rates["fork_gap"][forks["gap"]]) - self._dilution(
             forks
         )
@@ -87,14 +87,14 @@ class Explanations:
         """Fit densities and rates to beliefs, and to each fork's chance of being no mere split."""
         moves, forks, joins = beliefs.links
         bodies, cells, divisions = self.graph.bodies, beliefs.real.sum(), forks * dividing
-        usual, odd = self._division_forms()
+        forms = divisions * softmax(self._division_forms(), axis=0)
         self._fit_moves(moves)
-        self._fit("division", self.forks, divisions * expit(usual - odd))
+        self._fit("division", self.forks, forms[0])
         self._fit("touching", self.joins, joins)
         sort, inner = self._sorts(), [bodies.frame != end for end in bodies.frame[[0, -1]]]
         counts = {
             "division": (divisions.sum(), cells),
-            "odd": (divisions @ expit(odd - usual), divisions.sum()),
+            "form": (forms.sum(axis=1), divisions.sum()),
             "merge": (joins.sum(), cells),
             "lapse": (moves @ self.moves["lapses"], cells),
             # What merges splits again, so merges vouch for splits.
@@ -146,11 +146,11 @@ class Explanations:
             k: p.fitted(found[k], weights) for k, p in self.priors[name].items()
         }
 
-    def _division_forms(self) -> tuple[Array, Array]:
-        return (
-            self._log_density("division", self.forks) + np.log(1 - self.rates["odd"]),
-            self._log_density("odd", self.forks) + np.log(self.rates["odd"]),
-        )
+    def _division_forms(self) -> Array:
+        """Return the log weight (form, fork) of each form of division."""
+        return np.log(self.rates["form"])[:, None] + [
+            self._log_density(f, self.forks) for f in FORMS
+        ]
 
     def _regimes(self, found: dict[str, Array]) -> Array:
         shares = np.log(self.rates["regime"]).T[:, found["clipped"]]

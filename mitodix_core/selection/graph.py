@@ -45,6 +45,7 @@ class Graph:
             found["contact"] = np.log(apart / radius_of(size, centre.shape[1]).sum(axis=0))
             found["unequal_mass"] = np.log(mass[0] / mass[1])
             found["unequal_size"] = np.log(size[0] / size[1])
+            found["unequal_level"] = found["unequal_mass"] - found["unequal_size"]
         return found
 
     def bridged(self, ends: Array, starts: Array) -> Graph:

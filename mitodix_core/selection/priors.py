@@ -7,10 +7,11 @@ import numpy as np
 from .densities import Student
 
 REGIMES = ("calm", "reshaping", "restless")
+FORMS = ("division", "odd", "uneven")
 
 PRIOR_RATES = {
     "division": np.array(0.01),  # for each cell and frame
-    "odd": np.array(0.08),  # for each division
+    "form": np.array([0.9, 0.07, 0.03]),  # for each division
     "split": np.array(0.003),
     "merge": np.array(0.003),
     "lapse": np.array(0.01),  # the user's masks lose a nucleus, or find it again
@@ -44,7 +45,13 @@ def prior_densities(ndim: int) -> dict[str, dict[str, Student]]:
             "size": Student(0, 0.3),
             "apart": Student(np.log(2), 0.3),
         },
-        # But some divide unequally, or out of the focal plane.
+        # Unequal daughters still add up to their mother, and are equally bright.
+        "uneven": {
+            **about_zero(shift=0.4, mass=0.1, unequal_mass=1.0, unequal_level=0.2),
+            "size": Student(0, 0.3),
+            "apart": Student(np.log(2), 0.3),
+        },
+        # Some divide abnormally, or out of the focal plane.
         "odd": {
             **about_zero(shift=0.5, mass=0.35, size=0.4, unequal_mass=0.6, unequal_size=0.5),
             "apart": Student(np.log(2), 0.3),

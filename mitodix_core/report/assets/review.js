@@ -30,13 +30,14 @@ function card(item, index) {
   const cues = Object.entries(item.cues).map(([name, value]) => `${name.replaceAll("_", " ")}\u00a0${value}`);
   const choose = (action) => () => { current = index; action(); };
   const element = html("div", { class: `card item ${verdict} ${index === current ? "current" : ""}` },
-    filmstrip(item, (place) => index === current && picking && correct(place)),
+    html("div", {},
+      filmstrip(item, (place) => index === current && picking && correct(place)),
+      html("small", { class: "soft" }, cues.join(", "))),
     html("div", {},
       html("h3", {}, title, words && html("span", { class: "verdict" }, ` ${words}`)),
       html("p", {}, `Frame ${item.about.frame}`, item.probability !== null && `, probability ${item.probability.toFixed(2)}`),
       item.reason && html("p", {}, html("small", {}, `Not counted: ${item.reason}.`)),
       item.flags.map((flag) => html("p", {}, html("small", {}, `Note: ${flag}.`))),
-      html("p", { class: "soft" }, html("small", {}, cues.join(", "))),
       html("div", { class: "bar" },
         button("Accept", choose(() => judge("accept"))), button("Reject", choose(() => judge("reject"))),
         verdict !== "undecided" && button("Undo", choose(() => judge("undecided"))))));

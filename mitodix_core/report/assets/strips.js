@@ -28,6 +28,12 @@ function windowOf(division) {
   return { x: x - side / 2, y: y - side / 2, side, frames };
 }
 
+// Just outside a daughter's ring, on the side away from her sister.
+function beside([x, y], [otherX, otherY]) {
+  const angle = Math.atan2(y - otherY, x - otherX), reach = 1.6 * data.radius;
+  return [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
+}
+
 function filmstrip(item, onPick) {
   const division = correctionOf(item) ?? item.about;
   const { x, y, side, frames } = item.strip ?? windowOf(division), scale = 64 / side;
@@ -39,8 +45,10 @@ function filmstrip(item, onPick) {
     const tile = svg("g", { class: born ? "birth" : "" },
       svg("svg", { x: left, width: 64, height: 64, viewBox: `${x - 0.5} ${y - 0.5} ${side} ${side}` }, content),
       svg("text", { x: left + 2, y: 8 }, String(t)),
-      born && division.cells.slice(1).map(([cx, cy], n) =>
-        svg("text", { x: left + (cx - x + data.radius) * scale, y: (cy - y - data.radius) * scale }, String(n + 1))));
+      born && [1, 2].map((n) => {
+        const [cx, cy] = beside(division.cells[n], division.cells[3 - n]);
+        return svg("text", { x: left + (cx - x) * scale - 2, y: (cy - y) * scale + 3 }, String(n));
+      }));
     if (born) tile.onclick = (event) => onPick(clicked(event, content));
     return tile;
   });
