@@ -49,10 +49,10 @@ def sum_by(groups: Array, values: Array, count: int) -> Array:
 
 def best_by(groups: Array, scores: Array, count: int) -> Array:
     """Return the row with the highest score in each group, or -1 for an empty group."""
-    order = np.lexsort((-scores, groups))
-    present, first = np.unique(groups[order], return_index=True)
-    best = np.full(count, -1)
-    best[present] = order[first]
+    most, best = np.full(count, -np.inf), np.full(count, -1)
+    np.maximum.at(most, groups, scores.astype(float, copy=False))
+    rows = np.flatnonzero(scores == most[groups])[::-1]  # of equals, the first is written last
+    best[groups[rows]] = rows
     return best
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from ..arrays import Array, Table, best_by, concatenate, sum_by
 from ..frames.borders import borders, widen
@@ -172,9 +171,14 @@ def _claims(count: int, pairs: Array, new: Array, overlaps: Overlaps) -> Claims:
     """A place is a whole mask, or its overlap with a new region."""
     disputed = overlaps[np.isin(overlaps.region, new)]
     masks, unions = np.arange(count), count + np.arange(len(pairs))
-    held = np.append(masks, pairs.T), np.append(masks, np.tile(unions, 2))
-    holders = csr_matrix((np.ones(len(held[0])), held), (count, count + len(pairs)))
-    place, body = holders[np.append(disputed.mask, masks)].nonzero()
+    held, holder = np.append(masks, pairs.T), np.append(masks, np.tile(unions, 2))
+    # Each place is claimed by its mask, and by every union that holds that mask.
+    home, holders = np.append(disputed.mask, masks), np.bincount(held, minlength=count)
+    place = np.arange(len(home)).repeat(holders[home])
+    nth = np.arange(len(place)) - np.searchsorted(place, place)
+    body = holder[np.argsort(held, kind="stable")][
+        (np.cumsum(holders) - holders)[home[place]] + nth
+    ]
     claims = Claims(
         np.append(body, count + len(pairs) + np.searchsorted(new, disputed.region)),
         np.append(place, np.arange(len(disputed))),

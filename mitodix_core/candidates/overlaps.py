@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Table, sum_by
+from ..frames.masks import runs_of
 
 RIVALRY = 0.25  # share of the smaller region's light at which two regions are rivals
 
@@ -38,11 +39,12 @@ class Overlaps(Table):
 
 def find_overlaps(masks: Array, regions: Array, signal: Array) -> Overlaps:
     """Compare two label images, each numbered from 1. The table counts from 0."""
-    inside = np.flatnonzero((masks > 0) | (regions > 0))
     base = int(regions.max()) + 1
-    codes = masks.ravel()[inside].astype(np.int64) * base + regions.ravel()[inside]
-    codes, pair = np.unique(codes, return_inverse=True)
-    light = sum_by(pair, np.maximum(signal.ravel()[inside], 0), len(codes))
+    codes = masks.astype(np.int64) * base + regions
+    starts = runs_of(codes)[0]
+    codes, light = codes.ravel()[starts], np.add.reduceat(np.maximum(signal.ravel(), 0), starts)
+    light, (codes, pair) = light[codes > 0], np.unique(codes[codes > 0], return_inverse=True)
+    light = sum_by(pair, light, len(codes))
     mask, region = np.divmod(codes, base)
     own, theirs = (np.bincount(rows, light)[rows] for rows in (mask, region))
     rival = (mask > 0) & (region > 0) & (light > RIVALRY * np.minimum(own, theirs))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..arrays import Array
@@ -14,10 +16,11 @@ def borders(regions: Array) -> tuple[Array, Array, Array]:
     (face, 2) as flat indices.
     """
     flat, faces = regions.ravel(), []
+    inside = flat > 0
     for axis, size in enumerate(regions.shape):
-        stride = int(np.prod(regions.shape[axis + 1 :]))
-        at = np.flatnonzero(flat[:-stride] != flat[stride:])
-        at = at[(flat[at] > 0) & (flat[at + stride] > 0) & (at // stride % size < size - 1)]
+        stride = math.prod(regions.shape[axis + 1 :])
+        at = np.flatnonzero((flat[:-stride] != flat[stride:]) & inside[:-stride] & inside[stride:])
+        at = at[at // stride % size < size - 1]
         faces.append(np.column_stack([at, at + stride]))
     pixels = np.concatenate(faces)
     sides, base = np.sort(flat[pixels], axis=1).astype(np.int64), int(flat.max()) + 1

@@ -38,14 +38,15 @@ class Grid:
 
     def average(self, image: Array) -> Array:
         """Bin an image by its block means."""
-        for axis, size in enumerate(self.bins):
-            lines = np.moveaxis(image, axis, 0)
-            end = len(lines) // size * size
-            total = lines[0:end:size].astype(np.float32)
-            for offset in range(1, size):
-                total += lines[offset:end:size]
-            image = np.moveaxis(total, 0, axis)
-        return np.ascontiguousarray(image / np.float32(self.bins.prod()))
+        for axis, size in enumerate(self.bins.tolist()):
+            end = image.shape[axis] // size * size
+            first, *others = (
+                image[(slice(None),) * axis + (slice(i, end, size),)] for i in range(size)
+            )
+            image = np.add(first, others.pop(), dtype=np.float32) if others else first
+            for part in others:
+                image += part
+        return np.multiply(image, 1 / self.bins.prod(), dtype=np.float32, order="C")
 
     def pick(self, labels: Array) -> Array:
         """Bin a label image by the middle pixel of each block."""

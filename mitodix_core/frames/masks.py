@@ -37,7 +37,7 @@ class Masks(Table):
 def recode(image: Array, old: Array, new: Array) -> Array:
     """Return a label image with each `old` value as its `new` one, and any other as 0."""
     old, new = np.append(0, old), np.append(0, new).astype(np.int32)
-    order, (starts, runs) = np.argsort(old), _runs(image)
+    order, (starts, runs) = np.argsort(old), runs_of(image)
     values = image.ravel()[starts].astype(np.int64)
     at = order[np.searchsorted(old, values, sorter=order) % len(old)]
     return np.repeat(new[at] * (old[at] == values), runs).reshape(image.shape)
@@ -62,17 +62,18 @@ def find_masks(labels: Array, aspect: Array) -> tuple[Array, Masks]:
     return keys, Masks(parts.key, np.full(len(parts), masks.label[0]), parts.centre, parts.size)
 
 
-def _runs(image: Array) -> tuple[Array, Array]:
+def runs_of(image: Array) -> tuple[Array, Array]:
     """Return the flat start and the length of each run of equal pixels along the rows."""
-    starts_here = np.ones(image.shape, bool)
-    np.not_equal(image[..., 1:], image[..., :-1], out=starts_here[..., 1:])
+    flat, starts_here = image.ravel(), np.empty(image.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:])
+    starts_here[:: image.shape[-1]] = True
     starts = np.flatnonzero(starts_here)
     return starts, np.diff(starts, append=image.size)
 
 
 def measure_masks(labels: Array, aspect: Array) -> Masks:
     """Return the table of a label image. It works on runs, which are far fewer than pixels."""
-    starts, runs = _runs(labels)
+    starts, runs = runs_of(labels)
     values = labels.ravel()[starts]
     starts, runs, values = (column[values != 0] for column in (starts, runs, values))
     keys, row = np.unique(values.astype(np.int64), return_inverse=True)

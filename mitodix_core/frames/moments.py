@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import TINY, Array, Table, sum_by
 from .grid import Grid
+from .masks import runs_of
 
 
 @dataclass(frozen=True)
@@ -39,23 +40,28 @@ class Moments(Table):
 
 def measure(signal: Array, regions: Array, count: int, grid: Grid) -> Moments:
     """Return the moments of regions 1 to `count` of a working-grid label image."""
-    inside = np.flatnonzero(regions > 0)
-    row = regions.ravel()[inside].astype(np.intp) - 1
-    value = np.maximum(signal.ravel()[inside], 0).astype(float)
-    axes = np.unravel_index(inside, regions.shape)
-    where = [index * step + origin for index, step, origin in zip(axes, grid.step, grid.origin)]
-    weighted = [value * along for along in where]
-    pixel, ndim = grid.step.prod(), regions.ndim
-    mass = sum_by(row, value, count) * pixel
+    # Sums along the runs first: within one, only x varies.
+    starts, runs = runs_of(regions)
+    row, value, ndim = regions.ravel()[starts], np.maximum(signal.ravel(), 0), regions.ndim
+    value = value[(row > 0).repeat(runs)].astype(float)
+    starts, runs, row = starts[row > 0], runs[row > 0], row[row > 0].astype(np.intp) - 1
+    begins = np.cumsum(runs) - runs
+    along = (np.arange(len(value)) - begins.repeat(runs)) * grid.step[-1]
+    mass, energy, first, second = (
+        np.add.reduceat(part, begins)
+        for part in (value, value * value, value * along, value * along * along)
+    )
+    where = np.transpose(np.unravel_index(starts, regions.shape)) * grid.step + grid.origin
+    firsts = mass[:, None] * where
+    firsts[:, -1] += first
+    seconds = firsts[:, :, None] * where[:, None]
+    seconds[:, :, -1] += first[:, None] * where
+    seconds[:, -1, -1] += second
     # A pixel has a width of its own, so a region one slice thick still has a spread in z.
-    second = mass[:, None, None] * np.diag(grid.step**2 / 12)
-    for i, j in zip(*np.triu_indices(ndim)):
-        second[:, i, j] += sum_by(row, weighted[i] * where[j], count) * pixel
-        second[:, j, i] = second[:, i, j]
+    seconds[:, range(ndim), range(ndim)] += mass[:, None] * grid.step**2 / 12
     return Moments(
-        size=np.bincount(row, minlength=count) * pixel,
-        mass=mass,
-        energy=sum_by(row, value**2, count) * pixel,
-        first=np.column_stack([sum_by(row, along, count) for along in weighted]) * pixel,
-        second=second,
+        *(
+            sum_by(row, part, count) * grid.step.prod()
+            for part in (runs, mass, energy, firsts, seconds)
+        )
     )

@@ -12,7 +12,7 @@ from ..candidates.bodies import MASK, Bodies, Claims, find_bodies
 from ..candidates.drift import common_change
 from ..cells import Cells, Moves, elongation
 from ..frames.frame import Frame
-from ..pairing.links import REACH, find_forks, find_moves, halvings
+from ..pairing.links import REACH, find_links, halvings
 from ..result import Division, Result, cells_at
 from ..selection.decision import Candidate
 from ..selection.episodes import Episode, find_episodes
@@ -70,12 +70,12 @@ class ContextDetector(Detector):
             return np.zeros((0, 3), int)
         (before, now), radius = self._bodies[-2:], self._frame_radius
         late = self._rows - len(now)
-        early, forks = late - len(before), find_forks(before, now, radius)
+        early, (moves, forks) = late - len(before), find_links(before, now, radius)
         self._links.append(
             (
-                find_moves(before, now, radius) + np.array([early, late]),
+                moves + np.array([early, late]),
                 forks + np.array([early, late, late]),
-                find_forks(now, before, radius) + np.array([late, early, early]),
+                find_links(now, before, radius)[1] + np.array([late, early, early]),
             )
         )
         return halvings(before, now, forks, radius)

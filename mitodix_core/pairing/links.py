@@ -11,33 +11,32 @@ REACH = 4.5  # radii
 MOVES, FORKS = 5, 9  # nearest bodies tried
 
 
-def find_moves(before: Bodies, now: Bodies, radius: float) -> Array:
-    """Return rows of (earlier body, later body)."""
-    source, target = nearest(before.centre, now.centre, MOVES, REACH * radius)
-    return np.column_stack([source, target])
-
-
-def find_forks(whole: Bodies, parts: Bodies, radius: float) -> Array:
-    """Return rows of (body, part, part) where the parts' place and mass could be the body's."""
+def find_links(whole: Bodies, parts: Bodies, radius: float) -> tuple[Array, Array]:
+    """Return rows of (body, other body), and of (body, part, part) that could add up to it."""
     body, part = nearest(whole.centre, parts.centre, FORKS, REACH * radius)
-    # Neither part can be far heavier than the whole.
-    lighter = parts.mass[part] < 2 * whole.mass[body]
-    body, part = body[lighter], part[lighter]
-    found = []
-    for apart in range(1, FORKS):
-        first = np.flatnonzero(body[:-apart] == body[apart:])
-        found.append(
-            np.column_stack([body[first], np.sort([part[first], part[first + apart]], 0).T])
-        )
-    forks = np.concatenate(found)
-    body, pair = forks[:, 0], forks[:, 1:]
-    mass = parts.mass[pair]
-    off_centre = length(parts.centre[pair].mean(axis=1) - whole.centre[body])
-    return forks[
-        (off_centre < 2.5 * radius)
-        & (abs(np.log(mass.sum(axis=1) / whole.mass[body])) < np.log(3))
-        & (mass.max(axis=1) < 12 * mass.min(axis=1))
-    ]
+    rank = np.arange(len(body)) - np.searchsorted(body, body)
+    moves = np.column_stack([body, part])[rank < MOVES]
+    share, offset = (
+        parts.mass[part] / whole.mass[body],
+        (parts.centre[part] - whole.centre[body]) / radius,
+    )
+    # Most bodies are plainly there again. Against that, only a fork that fits well has a chance.
+    settled = np.zeros(len(whole), bool)
+    settled[body[(abs(share - 1) < 0.12) & (length(offset) < 0.7)]] = True
+    settled = settled[body]
+    lighter = np.flatnonzero(share < np.where(settled, 0.9, 2))
+    left = body[lighter]
+    steps = [np.flatnonzero(left[:-apart] == left[apart:]) for apart in range(1, FORKS)]
+    first = lighter[np.concatenate(steps)]
+    second = lighter[np.concatenate([rows + apart for apart, rows in enumerate(steps, 1)])]
+    strict, one, other = settled[first], share[first], share[second]
+    fits = (
+        (length(offset[first] + offset[second]) / 2 < np.where(strict, 1.2, 2.5))
+        & (abs(np.log(one + other)) < np.where(strict, 0.3, np.log(3)))
+        & (abs(np.log(one / other)) < np.log(12))
+    )
+    first, second = first[fits], second[fits]
+    return moves, np.column_stack([body[first], np.sort([part[first], part[second]], 0).T])
 
 
 def halvings(before: Bodies, now: Bodies, forks: Array, radius: float) -> Array:

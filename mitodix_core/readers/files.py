@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import closing, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..arrays import Array
 from ..errors import InputError
 from .movie import LABELS, Movie, labels_like
 from .series import image_files, in_order
-from .source import Ambiguous, Source, reading
-from .tiff import Tiff
+from .source import Ambiguous, Index, Source, reading
+from .tiff import Tiff, read_plane
 from .vendor import PLUGINS, Vendor
 
 
@@ -35,7 +38,7 @@ def open_movie(
             stacks = stacks[:1]
         if source.position is None and position not in (None, 0, "0") and channel != LABELS:
             raise InputError(f"{path} has no position {position}: it holds one alone")
-        movie = Movie(source, channel, axes, stacks, lambda file: _open(file, position))
+        movie = Movie(source, channel, axes, stacks, partial(_read_like, source))
     except BaseException:
         source.close()
         raise
@@ -64,6 +67,18 @@ def positions(path: Path) -> list[str]:
 def is_zarr(path: Path) -> bool:
     """Say whether a folder is a Zarr store."""
     return any((path / name).is_file() for name in (".zattrs", "zarr.json"))
+
+
+def _read_like(first: Source, path: Path, index: Index) -> Array:
+    """Read from a later file of a series, which must have the first one's shape."""
+    if isinstance(first, Tiff) and first.axes == "YX" and path.suffix.lower() != ".png":
+        with suppress(InputError):  # tifffile knows more codecs, and words its errors better
+            if (plane := read_plane(path)).shape == first.shape:
+                return plane
+    with closing(_open(path, first.position)) as source:
+        if source.shape != first.shape:
+            raise InputError(f"{path} has shape {source.shape}, but {first.name} {first.shape}")
+        return source.read(index)
 
 
 def _open(path: Path, position: int | str | None) -> Source:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..checks import check_frame_size
 from ..errors import InputError
 from .axes import is_one_colour, name_axes
-from .source import Source, listed, pick
+from .source import Index, Source, listed, pick
 
 ALL, LABELS = "all channels", "labels"  # what to read, other than a channel
 
@@ -22,7 +22,7 @@ class Movie:
     """Frames, each (y, x) or (z, y, x), read when asked for. Threads may share it.
 
     The whole movie is in `source`, or that is the first of `stacks`: the files of each frame,
-    which `opener` opens. With the channel `ALL`, frames have the channel first.
+    which `read_file` reads. With the channel `ALL`, frames have the channel first.
     """
 
     thread_safe = True
@@ -33,9 +33,9 @@ class Movie:
         channel: int | str | None = None,
         axes: str | None = None,
         stacks: Sequence[Sequence[Path]] = (),
-        opener: Callable[[Path], Source] | None = None,
+        read_file: Callable[[Path, Index], Array] | None = None,
     ) -> None:
-        self.source, self._stacks, self._opener = source, stacks, opener
+        self.source, self._stacks, self._read_file = source, stacks, read_file
         self.files = [stack[0] for stack in stacks]
         self._series = len(stacks) > 1
         by_slice = self._series and len(stacks[0]) > 1
@@ -126,15 +126,8 @@ class Movie:
         order = [left.index(axis) for axis in "CZYX" if axis in left]
         if not self._series:
             return self.source.read(index).transpose(order).reshape(-1, *self.shape)
-        slices, first = [], self.source
-        for file in self._stacks[t]:
-            assert self._opener
-            with closing(self._opener(file)) as one:
-                if one.shape != first.shape:
-                    raise InputError(
-                        f"{file} has shape {one.shape}, but {first.name} {first.shape}"
-                    )
-                slices.append(one.read(index).transpose(order))
+        assert self._read_file
+        slices = [self._read_file(file, index).transpose(order) for file in self._stacks[t]]
         return (np.stack(slices, axis=-3) if slices[1:] else slices[0]).reshape(-1, *self.shape)
 
     def _chosen(self, channel: int | str | None) -> int | str | None:

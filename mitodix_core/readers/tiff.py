@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 from xml.etree import ElementTree
 
+import imagecodecs
 import numpy as np
 import tifffile
 
@@ -14,6 +15,12 @@ from ..arrays import Array
 from ..errors import InputError
 from .scale import Scale, micrometres, minutes
 from .source import Index, Source, pick_position, reading
+
+
+def read_plane(path: Path) -> Array:
+    """Read a file of one grey image. libtiff takes its hundreds of strips in a single call."""
+    with reading(path):
+        return imagecodecs.tiff_decode(path.read_bytes(), index=None)
 
 
 class Tiff(Source):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import ndimage as ndi
-from skimage.segmentation import watershed
 
 from ..arrays import TINY, Array, best_by
 from ..frames.borders import borders
-from ..frames.masks import radius_of
+from ..frames.masks import radius_of, runs_of
+from .filters import climb, depth_in, extreme
 
 PEAK_EDGE, PLATEAU_EDGE = 0.4, 0.3  # share of a nucleus's level at its outline
 NOISE_MARGIN = 5  # standard deviations above the background
 DIMMEST = 0.03  # share of the bright nuclei's level; it binds where the camera clips the noise
 NECK = 0.8  # two lobes are two nuclei if the relief between them falls below this share
-SMALLEST = 0.3  # in radii
+SMALLEST, HOLE = 0.3, 0.65  # in radii: the least nucleus, and the greatest hole in one
 
 
 def smoothed(signal: Array, radius: Array) -> tuple[Array, float]:
@@ -36,53 +36,50 @@ def find_nuclei(smooth: Array, floor: float, radius: Array, *, fine: bool) -> Ar
     nucleus. Otherwise it follows the nucleus's plateau, and ignores spots.
     """
     if fine:
-        level = ndi.maximum_filter(smooth, _window(0.5 * radius))
+        level = extreme(np.maximum, smooth, 0.5 * radius)
         inside = (smooth > PEAK_EDGE * level) & (level > floor)
     else:
-        plateau = ndi.minimum_filter(smooth, _window(0.3 * radius))
-        level = ndi.maximum_filter(plateau, _window(0.7 * radius))
+        plateau = extreme(np.minimum, smooth, 0.3 * radius)
+        level = extreme(np.maximum, plateau, 0.7 * radius)
         inside = (smooth > PLATEAU_EDGE * level) & (level > floor / 2)
-    inside = _filled(inside & (smooth > floor / 2))
+    inside = _filled(inside & (smooth > floor / 2), radius)
     # Both a neck in the outline and a dark valley part two nuclei.
-    depth = ndi.distance_transform_edt(inside, 1 / radius).astype(np.float32)
+    depth = depth_in(inside, radius)
     relief = depth * np.clip(smooth / np.maximum(level, floor), 0, 1) if fine else depth
-    labels = _basins(ndi.gaussian_filter(relief, radius / 10, truncate=2.5), inside)
-    size = np.bincount(labels.ravel()) / radius.prod()
+    basins, height = climb(relief := ndi.gaussian_filter(relief, radius / 10, truncate=2.5), inside)
+    lobe_of = _joined(basins, height, relief)
+    starts, runs = runs_of(basins)
+    lobes = lobe_of[basins.ravel()[starts]]
+    size = np.bincount(lobes, runs) / radius.prod()
     keep = (radius_of(size, smooth.ndim) >= SMALLEST) & (np.arange(len(size)) > 0)
-    return (np.cumsum(keep) * keep).astype(np.int32)[labels]
+    return (np.cumsum(keep) * keep).astype(np.int32)[lobes].repeat(runs).reshape(basins.shape)
 
 
-def _window(reach: Array) -> Array:
-    return 2 * np.rint(reach).astype(int) + 1
-
-
-def _filled(mask: Array) -> Array:
+def _filled(mask: Array, radius: Array) -> Array:
     """Fill holes such as nucleoli, but not the courtyards within a ring of nuclei."""
     gaps = ndi.label(~mask)[0]
-    typical = np.bincount(ndi.label(mask)[0].ravel())[1:]
-    small = np.bincount(gaps.ravel()) < (np.median(typical) if len(typical) else 0) / 2
-    return mask | small[gaps]
+    starts, runs = runs_of(gaps)
+    own = gaps.ravel()[starts]
+    small = radius_of(np.bincount(own, runs) / radius.prod(), mask.ndim) < HOLE
+    return (small[own] | (own == 0)).repeat(runs).reshape(mask.shape)
 
 
-def _basins(relief: Array, inside: Array) -> Array:
-    """Split by watershed, and join again the lobes that no deep neck parts."""
-    tops = (relief == ndi.maximum_filter(relief, 3)) & inside
-    seeds, count = ndi.label(tops, np.ones((3,) * relief.ndim))
-    basins = watershed(-relief, seeds, mask=inside)
-    height = np.zeros(count + 1)
-    height[seeds[tops]] = relief[tops]
+def _joined(basins: Array, height: Array, relief: Array) -> Array:
+    """Return the highest lobe that each basin is joined to, with no deep neck between them."""
     pairs, pair, pixels = borders(basins)
     passes = relief.ravel()[pixels].min(axis=1)
     saddle = passes[best_by(pair, passes, len(pairs))]
-    joined = list(range(count + 1))
+    joined, heights = list(range(len(height))), height.tolist()
 
     def summit(lobe: int) -> int:
         while joined[lobe] != lobe:
             lobe = joined[lobe]
         return lobe
 
-    for index in np.argsort(-saddle):
-        lower, higher = sorted(map(summit, pairs[index]), key=height.__getitem__)
-        if saddle[index] > NECK * height[lower]:
+    order = np.argsort(-saddle)
+    order = order[saddle[order] > NECK * height[pairs[order]].min(axis=1)]
+    for sides, level in zip(pairs[order].tolist(), saddle[order].tolist()):
+        lower, higher = sorted(map(summit, sides), key=heights.__getitem__)
+        if level > NECK * heights[lower]:
             joined[lower] = higher
-    return np.array([summit(lobe) for lobe in joined])[basins]
+    return np.array([summit(lobe) for lobe in joined])

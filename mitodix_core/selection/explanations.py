@@ -6,6 +6,7 @@ Each pass refits the priors to the movie.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from scipy.special import softmax
@@ -34,12 +35,13 @@ class Explanations:
         self.priors = prior_densities(self.ndim)
         self.densities, self.rates = dict(self.priors), dict(PRIOR_RATES)
         self._typical_move = 0.0
+        self._weighed: Array | None = None  # the moves, by the present densities and rates
         self.use(graph)
         self._fit_moves(self._mutual_nearest())
 
     def use(self, graph: Graph) -> None:
         """Take up a graph with other links."""
-        self.graph = graph
+        self.graph, self._weighed = graph, None
         self.moves, self.forks, self.joins = map(
             graph.changes, (graph.moves, graph.forks, graph.joins)
         )
@@ -107,6 +109,7 @@ class Explanations:
                 sum_by(bodies.kind, p, len(KINDS)) for p in (beliefs.real, np.ones(len(bodies)))
             ],
         }
+        self._weighed = None
         self.rates.update(
             {name: rate(n, of, PRIOR_RATES[name]) for name, (n, of) in counts.items()}
         )
@@ -117,7 +120,9 @@ class Explanations:
         return {"typical_step": self.densities["calm"]["shift"].scale, **rates}
 
     def _move_weights(self) -> Array:
-        return self._move(self.moves) + np.log(self.rates["gap"])[self.moves["gap"]]
+        if self._weighed is None:
+            self._weighed = self._move(self.moves) + np.log(self.rates["gap"])[self.moves["gap"]]
+        return self._weighed
 
     def _links(self, fork_weight: Array) -> list[Links]:
         graph, rates = self.graph, self.rates
@@ -137,8 +142,8 @@ class Explanations:
         return 1.0 * ((best[0] == best[1]) & np.isfinite(closeness))
 
     def _log_density(self, name: str, found: dict[str, Array]) -> Array:
-        return np.sum(
-            [d.log_density(found[key]) for key, d in self.densities[name].items()], axis=0
+        return reduce(
+            np.add, (d.log_density(found[key]) for key, d in self.densities[name].items())
         )
 
     def _fit(self, name: str, found: dict[str, Array], weights: Array) -> None:

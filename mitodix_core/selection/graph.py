@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, length
 from ..candidates.bodies import Bodies, Claims
 from ..frames.masks import radius_of
-from ..pairing.links import find_forks, find_moves
+from ..pairing.links import find_links
 
 LONGEST_GAP = 3  # frames in which a cell may have no body
 
@@ -52,17 +52,15 @@ class Graph:
         """Add links over gaps, from bodies that may end a track to those that may start one."""
         bodies, moves, forks = self.bodies, [self.moves], [self.forks]
         ends, starts = np.flatnonzero(ends & ~self.followed()), np.flatnonzero(starts)
-        start_frames = bodies.frame[starts]
-        for t in np.unique(bodies.frame[ends]):
-            early = ends[bodies.frame[ends] == t]
-            sources = bodies[early]
-            for gap in range(1, LONGEST_GAP + 1):
-                late = starts[start_frames == t + gap + 1]
-                if len(late):
-                    targets = bodies[late]
-                    for found, find in ((moves, find_moves), (forks, find_forks)):
-                        links = find(sources, targets, 1)
-                        found.append(np.column_stack([early[links[:, 0]], late[links[:, 1:]]]))
+        # All frames in one search: time is one more axis, too long for a link to cross.
+        sources, targets = bodies[ends], bodies[starts]
+        targets = replace(targets, centre=np.column_stack([targets.centre, 100.0 * targets.frame]))
+        for gap in range(1, LONGEST_GAP + 1):
+            later = np.column_stack([sources.centre, 100.0 * (sources.frame + gap + 1)])
+            for found, links in zip(
+                (moves, forks), find_links(replace(sources, centre=later), targets, 1)
+            ):
+                found.append(np.column_stack([ends[links[:, 0]], starts[links[:, 1:]]]))
         return replace(self, moves=np.concatenate(moves), forks=np.concatenate(forks))
 
     def followed(self) -> Array:

@@ -1,0 +1,69 @@
+"""Filters over a few pixels, as whole-array shifts. At this size they beat scipy's severalfold."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Iterator
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def _shifts(image: Array, axis: int, step: int) -> Iterator[tuple[tuple[slice, ...], ...]]:
+    """Yield the indices that pair each pixel with the one `step` on, and with the one back."""
+    low, high = ((slice(None),) * axis + (part,) for part in (slice(-step), slice(step, None)))
+    yield from ((low, high), (high, low))
+
+
+def extreme(pick: np.ufunc, image: Array, reach: Array) -> Array:
+    """Return the maximum or minimum within `reach` pixels along each axis."""
+    for axis, far in enumerate(np.rint(reach).astype(int).tolist()):
+        done = 0
+        while done < far:
+            step, before, image = min(done + 1, far - done), image, image.copy()
+            for here, there in _shifts(image, axis, step):
+                pick(image[here], before[there], out=image[here])
+            done += step
+    return image
+
+
+def depth_in(mask: Array, radius: Array, most: float = 2.0) -> Array:
+    """Return each pixel's distance from the outside, in radii. It is exact up to `most`."""
+    unit = 2**15 / most**2  # squared distances, as 16-bit whole numbers
+    squared = mask * np.uint16(2**15 - 1)
+    for axis, size in enumerate(radius.tolist()):
+        before = squared.copy()
+        for step in range(1, min(int(most * size) + 1, mask.shape[axis])):
+            cost = min(round(unit * (step / size) ** 2), 2**15)
+            if step % 3 == 0 and cost >= squared.max():
+                break
+            offered = before + np.uint16(cost)
+            for here, there in _shifts(mask, axis, step):
+                np.minimum(squared[here], offered[there], out=squared[here])
+    return np.sqrt(squared / np.float32(unit), dtype=np.float32)
+
+
+def climb(relief: Array, inside: Array) -> tuple[Array, Array]:
+    """Label each inside pixel by the summit that steepest ascent reaches. Also give heights."""
+    padded = np.pad(np.where(inside, relief, np.float32(-1)), 1, constant_values=-1)
+    flat, at = padded.ravel(), np.flatnonzero(padded >= 0)
+    strides = np.array(padded.strides) // padded.itemsize
+    offsets = np.array(list(product((-1, 0, 1), repeat=relief.ndim))) @ strides
+    # A height's bits order like the height, so the lowest ones can say whose it is.
+    coded = flat.view(np.int32) & ~31
+    best = np.zeros(len(at), np.int32)
+    for code, offset in enumerate(offsets):
+        np.maximum(best, coded[at + offset] | code, out=best)
+    row = np.zeros(len(flat), np.int32)
+    row[at] = np.arange(len(at))
+    up = row[at + offsets[best & 31]]
+    summits = np.flatnonzero(up == np.arange(len(at)))
+    while not np.array_equal(higher := up[up], up):
+        up = higher
+    number = np.zeros(len(at), np.int32)
+    number[summits] = np.arange(len(summits)) + 1
+    row[at] = number[up]
+    return row.reshape(padded.shape)[(slice(1, -1),) * relief.ndim].copy(), np.append(
+        0, flat[at[summits]]
+    )
