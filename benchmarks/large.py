@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Iterable
 
@@ -44,11 +43,19 @@ def volumes(folder: Path) -> Path:
     return lengthened(folder / "short", folder, 80)
 
 
+def small(folder: Path) -> Path:
+    """Write one small simulated movie."""
+    movie = simulate(Scene())
+    for kind, stack in (("images", movie.images), ("curated", movie.labels)):
+        _write(stack, folder / kind, (1, 1))
+    return folder
+
+
 def plate(folder: Path, count: int) -> Path:
     """Write simulated movies, and return their table."""
     rows = ["images,labels"]
     for seed in range(count):
-        save_movie(simulate(replace(Scene(), seed=seed)), folder, f"{seed}_")
+        save_movie(simulate(Scene(seed=seed)), folder, f"{seed}_")
         rows.append(f"{seed}_images.tif,{seed}_labels.tif")
     (folder / "plate.csv").write_text("\n".join(rows))
     return folder / "plate.csv"
@@ -61,4 +68,5 @@ def _write(frames: Iterable[Array], folder: Path, tiles: tuple[int, int]) -> Non
         if folder.name == "curated":
             tile = np.arange(np.prod(tiles), dtype=np.uint16).reshape(tiles)
             whole += (whole > 0) * frame.max() * np.kron(tile, np.ones(frame.shape[-2:], np.uint16))
-        tifffile.imwrite(folder / f"t{t:03d}.tif", whole, compression="lzw")
+        packing = "zlib" if folder.name == "curated" else "lzw"  # as in the benchmark movies
+        tifffile.imwrite(folder / f"t{t:03d}.tif", whole, compression=packing)

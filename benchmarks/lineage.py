@@ -33,7 +33,7 @@ def report(movies: Path) -> None:
 
 def asymmetry() -> Iterator[Sequence[object]]:
     """Yield a row for each ratio and kind of masks, over four simulated movies."""
-    for ratio in (2, 3, 5):
+    for ratio in (2, 3, 4, 5):
         for masks, errors in (("clean", {}), ("with errors", ERRORS)):
             unequal, missed, reported = [], [], []
             for seed in range(4):

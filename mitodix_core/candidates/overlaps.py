@@ -40,9 +40,9 @@ class Overlaps(Table):
 def find_overlaps(masks: Array, regions: Array, signal: Array) -> Overlaps:
     """Compare two label images, each numbered from 1. The table counts from 0."""
     base = int(regions.max()) + 1
-    codes = masks.astype(np.int64) * base + regions
-    starts = runs_of(codes)[0]
-    codes, light = codes.ravel()[starts], np.add.reduceat(np.maximum(signal.ravel(), 0), starts)
+    starts = runs_of(masks, regions)[0]
+    codes = masks.ravel()[starts].astype(np.int64) * base + regions.ravel()[starts]
+    light = np.add.reduceat(np.maximum(signal.ravel(), 0), starts)
     light, (codes, pair) = light[codes > 0], np.unique(codes[codes > 0], return_inverse=True)
     light = sum_by(pair, light, len(codes))
     mask, region = np.divmod(codes, base)

@@ -36,5 +36,6 @@ def widen(regions: Array, steps: Array) -> Array:
             beside = np.zeros_like(lines)
             beside[1:] = lines[:-1]
             np.maximum(beside[:-1], lines[1:], out=beside[:-1])
-            regions = np.moveaxis(lines + beside * (lines == 0), 0, axis)
+            beside *= lines == 0
+            regions = np.moveaxis(np.add(beside, lines, out=beside), 0, axis)
     return regions

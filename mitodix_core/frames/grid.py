@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array
 
 # Enough to resolve two anaphase plates. Finer pixels add noise and time, not evidence.
-PIXELS_PER_RADIUS = 6.5
+# A volume has many more of them in each nucleus.
+PIXELS_PER_RADIUS = {2: 6.5, 3: 4.5}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Grid:
     @classmethod
     def for_radius(cls, shape: tuple[int, ...], aspect: Array, radius: float) -> Grid:
         """Return the grid for nuclei of this radius."""
-        bins = np.rint(radius / PIXELS_PER_RADIUS / aspect).astype(int)
+        bins = np.rint(radius / PIXELS_PER_RADIUS[len(shape)] / aspect).astype(int)
         return cls(shape, aspect, np.clip(bins, 1, shape))
 
     @property

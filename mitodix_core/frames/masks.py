@@ -34,9 +34,14 @@ class Masks(Table):
         return recode(keys, self.key, np.arange(len(self)) + 1)
 
 
+def narrow(numbers: Array) -> Array:
+    """Return labels in 16 bits if they fit, which halves the work on an image of them."""
+    return numbers.astype(np.uint16 if numbers.max() < 2**16 else np.uint32)
+
+
 def recode(image: Array, old: Array, new: Array) -> Array:
     """Return a label image with each `old` value as its `new` one, and any other as 0."""
-    old, new = np.append(0, old), np.append(0, new).astype(np.int32)
+    old, new = np.append(0, old), narrow(np.append(0, new).astype(int))
     order, (starts, runs) = np.argsort(old), runs_of(image)
     values = image.ravel()[starts].astype(np.int64)
     at = order[np.searchsorted(old, values, sorter=order) % len(old)]
@@ -62,10 +67,12 @@ def find_masks(labels: Array, aspect: Array) -> tuple[Array, Masks]:
     return keys, Masks(parts.key, np.full(len(parts), masks.label[0]), parts.centre, parts.size)
 
 
-def runs_of(image: Array) -> tuple[Array, Array]:
-    """Return the flat start and the length of each run of equal pixels along the rows."""
+def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:
+    """Return the flat start and length of each run along the rows in which no image changes."""
     flat, starts_here = image.ravel(), np.empty(image.size, bool)
     np.not_equal(flat[1:], flat[:-1], out=starts_here[1:])
+    for flat in map(np.ravel, others):
+        starts_here[1:] |= flat[1:] != flat[:-1]
     starts_here[:: image.shape[-1]] = True
     starts = np.flatnonzero(starts_here)
     return starts, np.diff(starts, append=image.size)

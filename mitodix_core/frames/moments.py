@@ -42,15 +42,14 @@ def measure(signal: Array, regions: Array, count: int, grid: Grid) -> Moments:
     """Return the moments of regions 1 to `count` of a working-grid label image."""
     # Sums along the runs first: within one, only x varies.
     starts, runs = runs_of(regions)
-    row, value, ndim = regions.ravel()[starts], np.maximum(signal.ravel(), 0), regions.ndim
-    value = value[(row > 0).repeat(runs)].astype(float)
+    row, value, ndim = regions.ravel()[starts], signal.ravel(), regions.ndim
+    value = np.maximum(value[(row > 0).repeat(runs)], 0)
     starts, runs, row = starts[row > 0], runs[row > 0], row[row > 0].astype(np.intp) - 1
     begins = np.cumsum(runs) - runs
-    along = (np.arange(len(value)) - begins.repeat(runs)) * grid.step[-1]
-    mass, energy, first, second = (
-        np.add.reduceat(part, begins)
-        for part in (value, value * value, value * along, value * along * along)
-    )
+    steps = np.arange(len(value), dtype=np.int32) - begins.astype(np.int32).repeat(runs)
+    along = np.multiply(steps, grid.step[-1], dtype=np.float32)
+    parts = value, value * value, (leaning := value * along), leaning * along
+    mass, energy, first, second = (np.add.reduceat(part, begins).astype(float) for part in parts)
     where = np.transpose(np.unravel_index(starts, regions.shape)) * grid.step + grid.origin
     firsts = mass[:, None] * where
     firsts[:, -1] += first

@@ -28,7 +28,24 @@ def extreme(pick: np.ufunc, image: Array, reach: Array) -> Array:
     return image
 
 
-def depth_in(mask: Array, radius: Array, most: float = 2.0) -> Array:
+def blur(image: Array, sigma: Array) -> Array:
+    """Smooth by a Gaussian, cut off at 2.5 sigma, with the image mirrored at its edges."""
+    for axis, width in enumerate(sigma.tolist()):
+        reach, size = int(2.5 * width + 0.5), image.shape[axis]
+        weights = np.exp(-((np.arange(reach + 1) / width) ** 2) / 2)
+        weights = (weights / (2 * weights.sum() - 1)).tolist()
+        padded = np.pad(image, [(reach * (i == axis),) * 2 for i in range(image.ndim)], "symmetric")
+        lines = [
+            padded[(slice(None),) * axis + (slice(i, i + size),)] for i in range(2 * reach + 1)
+        ]
+        image, pair = image * weights[0], np.empty_like(image)
+        for step in range(1, reach + 1):
+            np.add(lines[reach - step], lines[reach + step], out=pair)
+            image += np.multiply(pair, weights[step], out=pair)
+    return image
+
+
+def depth_in(mask: Array, radius: Array, most: float = 1.5) -> Array:
     """Return each pixel's distance from the outside, in radii. It is exact up to `most`."""
     unit = 2**15 / most**2  # squared distances, as 16-bit whole numbers
     squared = mask * np.uint16(2**15 - 1)
@@ -46,24 +63,24 @@ def depth_in(mask: Array, radius: Array, most: float = 2.0) -> Array:
 
 def climb(relief: Array, inside: Array) -> tuple[Array, Array]:
     """Label each inside pixel by the summit that steepest ascent reaches. Also give heights."""
-    padded = np.pad(np.where(inside, relief, np.float32(-1)), 1, constant_values=-1)
-    flat, at = padded.ravel(), np.flatnonzero(padded >= 0)
+    padded = np.pad(relief * inside, 1)
+    flat, at = padded.ravel(), np.flatnonzero(padded > 0)
     strides = np.array(padded.strides) // padded.itemsize
     offsets = np.array(list(product((-1, 0, 1), repeat=relief.ndim))) @ strides
     # A height's bits order like the height, so the lowest ones can say whose it is.
     coded = flat.view(np.int32) & ~31
     best = np.zeros(len(at), np.int32)
-    for code, offset in enumerate(offsets):
-        np.maximum(best, coded[at + offset] | code, out=best)
+    corner = at + offsets[0]
+    for code, offset in enumerate(offsets - offsets[0]):
+        np.maximum(best, coded[offset:].take(corner) | code, out=best)
     row = np.zeros(len(flat), np.int32)
-    row[at] = np.arange(len(at))
-    up = row[at + offsets[best & 31]]
-    summits = np.flatnonzero(up == np.arange(len(at)))
-    while not np.array_equal(higher := up[up], up):
-        up = higher
+    row[at] = own = np.arange(len(at))
+    up = row.take(at + offsets.take(best & 31)).astype(np.intp)
+    summits = np.flatnonzero(up == own)
+    while not np.array_equal(higher := up.take(up), up):
+        up = higher.take(higher)
     number = np.zeros(len(at), np.int32)
     number[summits] = np.arange(len(summits)) + 1
-    row[at] = number[up]
-    return row.reshape(padded.shape)[(slice(1, -1),) * relief.ndim].copy(), np.append(
-        0, flat[at[summits]]
-    )
+    row[at] = number.take(up)
+    basins = row.reshape(padded.shape)[(slice(1, -1),) * relief.ndim]
+    return np.ascontiguousarray(basins), np.append(0, flat[at[summits]])

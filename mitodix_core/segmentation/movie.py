@@ -12,6 +12,7 @@ from ..frames.background import background, imaged
 from ..frames.borders import widen
 from ..frames.frame import Frame, checked_aspect, frame_from_labels
 from ..frames.grid import Grid
+from ..frames.masks import narrow
 from ..settings import Settings
 from ..spool import Spool
 from .nuclei import find_nuclei, smoothed
@@ -44,7 +45,7 @@ def segment(image: Array, radius: float, aspect: Array) -> Array:
         free = residue <= -4 * np.percentile(residue[free], 10)
     smooth, floor = smoothed(binned - background(binned, free, in_pixels), in_pixels)
     regions[box] = find_nuclei(smooth, floor, in_pixels, fine=False)
-    return _enlarged(regions.astype(np.uint16 if regions.max() < 2**16 else np.uint32), grid)
+    return _enlarged(narrow(regions), grid)
 
 
 def _enlarged(regions: Array, grid: Grid) -> Array:

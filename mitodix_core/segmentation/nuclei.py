@@ -7,8 +7,8 @@ from scipy import ndimage as ndi
 
 from ..arrays import TINY, Array, best_by
 from ..frames.borders import borders
-from ..frames.masks import radius_of, runs_of
-from .filters import climb, depth_in, extreme
+from ..frames.masks import narrow, radius_of, runs_of
+from .filters import blur, climb, depth_in, extreme
 
 PEAK_EDGE, PLATEAU_EDGE = 0.4, 0.3  # share of a nucleus's level at its outline
 NOISE_MARGIN = 5  # standard deviations above the background
@@ -20,8 +20,8 @@ SMALLEST, HOLE = 0.3, 0.65  # in radii: the least nucleus, and the greatest hole
 def smoothed(signal: Array, radius: Array) -> tuple[Array, float]:
     """Return the signal, smoothed as its noise requires, and the least level of a nucleus."""
     for share in (1 / 8, 1 / 5, 1 / 3):
-        smooth = ndi.gaussian_filter(signal, radius * share, truncate=2.5)
-        some = smooth.ravel()[::7]
+        smooth = blur(signal, radius * share)
+        some = smooth.ravel()[:: max(smooth.size // 50_000, 7) | 1]
         low, bright = np.percentile(some, [10, 99])
         floor = max(NOISE_MARGIN * -low, DIMMEST * bright, TINY)
         if NOISE_MARGIN * -low < np.median(some[some >= min(floor, bright)]) / 3:
@@ -46,13 +46,14 @@ def find_nuclei(smooth: Array, floor: float, radius: Array, *, fine: bool) -> Ar
     # Both a neck in the outline and a dark valley part two nuclei.
     depth = depth_in(inside, radius)
     relief = depth * np.clip(smooth / np.maximum(level, floor), 0, 1) if fine else depth
-    basins, height = climb(relief := ndi.gaussian_filter(relief, radius / 10, truncate=2.5), inside)
+    relief = blur(relief, radius / 10)
+    basins, height = climb(relief, inside)
     lobe_of = _joined(basins, height, relief)
     starts, runs = runs_of(basins)
     lobes = lobe_of[basins.ravel()[starts]]
     size = np.bincount(lobes, runs) / radius.prod()
     keep = (radius_of(size, smooth.ndim) >= SMALLEST) & (np.arange(len(size)) > 0)
-    return (np.cumsum(keep) * keep).astype(np.int32)[lobes].repeat(runs).reshape(basins.shape)
+    return narrow(np.cumsum(keep) * keep)[lobes].repeat(runs).reshape(basins.shape)
 
 
 def _filled(mask: Array, radius: Array) -> Array:

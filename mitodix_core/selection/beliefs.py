@@ -10,8 +10,6 @@ import numpy as np
 from ..arrays import TINY, Array
 from ..candidates.bodies import Claims
 
-ROUNDS = 30
-
 
 @dataclass(frozen=True)
 class Links:
@@ -33,7 +31,7 @@ class Beliefs:
 
 
 def propagate(
-    links: Sequence[Links], real: Array, appears: Array, leaves: Array, claims: Claims
+    links: Sequence[Links], real: Array, appears: Array, leaves: Array, claims: Claims, rounds: int
 ) -> Beliefs:
     """Return marginals, given log weights for links and for each body's own three states.
 
@@ -46,8 +44,8 @@ def propagate(
     weights = [np.exp(link.log_weight) for link in links]
     alone, own = np.exp(np.append(appears, leaves)), np.exp(real)
     offers = [np.tile(w ** (1 / len(p)), (len(p), 1)) for w, p in zip(weights, ports)]
-    room = np.ones(len(claims))
-    for _ in range(ROUNDS):
+    room, least = np.ones(len(claims)), [alone[port] for port in ports]
+    for _ in range(rounds):
         total = alone + sum(
             np.bincount(p.ravel(), o.ravel(), 2 * count) for p, o in zip(ports, offers)
         )
@@ -57,10 +55,10 @@ def propagate(
         rivals = np.maximum(np.bincount(claims.place, bids)[claims.place] - bids, 0)
         room = np.sqrt(room / (1 + rivals))
         # The odds of a port's being used by a link are 1 / (idle + the other offers to it).
-        idle = 1 / np.maximum(np.tile(free, 2) * np.roll(total, count), TINY)
+        idle = 1 / np.maximum(free * total.reshape(2, count)[::-1], TINY).ravel()
         odds = []
-        for port, offer, weight in zip(ports, offers, weights):
-            resistance = idle[port] + np.maximum(total[port] - offer, alone[port])
+        for port, offer, weight, floor in zip(ports, offers, weights, least):
+            resistance = idle[port] + np.maximum(total[port] - offer, floor)
             odds.append(weight / resistance.prod(axis=0))
             np.sqrt(offer * odds[-1] * resistance, out=offer)  # damped, by the geometric mean
     is_real = 1 / (1 + 1 / (free * through))

@@ -17,6 +17,7 @@ from .graph import Graph
 from .tracks import Direction, trace
 
 PASSES = 2
+ROUNDS, FIRST_ROUNDS = 20, 10  # of belief propagation; finding the gaps needs few
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ def infer(graph: Graph, without: Collection[str] = ()) -> Inference:
     """Weigh every fork. `without` names cues, or "gaps", to leave out for an ablation."""
     model = Explanations(graph)
     model.prune()
-    beliefs = model.believe(np.logaddexp(*model.fork_weights()))
     if "gaps" not in without:
+        beliefs = model.believe(np.logaddexp(*model.fork_weights()), FIRST_ROUNDS)
         model.use(model.graph.bridged(beliefs.leaves > 1e-3, beliefs.appears > 1e-3))
-        beliefs = model.believe(np.logaddexp(*model.fork_weights()))
+    beliefs = model.believe(np.logaddexp(*model.fork_weights()), ROUNDS)
     graph = model.graph
     dividing = splitting = np.zeros(len(graph.forks))
     for _ in range(PASSES):
@@ -54,7 +55,10 @@ def infer(graph: Graph, without: Collection[str] = ()) -> Inference:
         model.refit(beliefs, expit(division + for_division - split - for_split))
         division, split = model.fork_weights()
         division, split = division + for_division, split + for_split
-        beliefs, share = model.believe(np.logaddexp(division, split)), expit(division - split)
+        beliefs, share = (
+            model.believe(np.logaddexp(division, split), ROUNDS),
+            expit(division - split),
+        )
         dividing, splitting = beliefs.links[1] * share, beliefs.links[1] * (1 - share)
     dying = fragmenting(cues["regrowth"], dividing) * ("regrowth" not in without)
     past, future = trace(graph, beliefs, model.plausibility())

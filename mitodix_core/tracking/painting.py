@@ -26,7 +26,7 @@ def paint(result: Result, t: int) -> Array:
         if keys is not labels:  # a binary mask, whose parts all have one label
             key = masks.key[cKDTree(masks.centre).query(centres)[1]] * (key != 0)
         distinct, first, count = np.unique(key, return_index=True, return_counts=True)
-        painted = recode(keys, distinct[distinct != 0], first[distinct != 0] + 1)
+        painted = recode(keys, distinct[distinct != 0], first[distinct != 0] + 1).astype(np.int32)
         for shared in distinct[(count > 1) & (distinct != 0)]:
             rows, pixels = np.flatnonzero(key == shared), np.argwhere(keys == shared)
             painted[tuple(pixels.T)] = rows[cKDTree(centres[rows]).query(pixels * aspect)[1]] + 1
