@@ -39,3 +39,10 @@ def mitodix(capsys):
         return error if fails else out
 
     return run
+
+
+@pytest.fixture
+def words(files, tmp_path):
+    """The usual command."""
+    images, labels = files / "images.tif", files / "labels.tif"
+    return ["detect", images, "--labels", labels, "--out", tmp_path / "o"]

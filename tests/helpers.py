@@ -54,3 +54,11 @@ def read_csv(path):
 
 def frame_of(image, labels, **settings):
     return frame_from_labels(0, image, labels, Settings(**settings))
+
+
+def contents(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }

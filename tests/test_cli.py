@@ -6,25 +6,9 @@ import sys
 import numpy as np
 import pytest
 import tifffile
-from helpers import read_csv
+from helpers import contents, read_csv
 
 from mitodix_core import __version__, detect
-
-
-@pytest.fixture
-def words(files, tmp_path):
-    return [
-        "detect",
-        files / "images.tif",
-        "--labels",
-        files / "labels.tif",
-        "--out",
-        tmp_path / "o",
-    ]
-
-
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
 def test_detect_writes_what_python_returns_and_the_same_each_time(movie, words, mitodix, method):

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 import tifffile
+from helpers import contents
 
 from mitodix_core import InputError, detect
 from mitodix_core.readers.results import load
@@ -14,25 +15,9 @@ from mitodix_core.readers.results import load
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
 
-def contents(folder):
-    return {
-        str(path.relative_to(folder)): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
-
-
 @pytest.fixture
-def words(files, mitodix, tmp_path):
-    """A command that has run once already."""
-    words = [
-        "detect",
-        files / "images.tif",
-        "--labels",
-        files / "labels.tif",
-        "--out",
-        tmp_path / "o",
-    ]
+def words(words, mitodix):
+    """The command has run once already."""
     mitodix(*words)
     return words
 

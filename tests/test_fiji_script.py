@@ -86,6 +86,15 @@ def test_it_equals_the_command_line(menu, kind, nuclei, case, movie, volume, mit
         assert seen["frame"] == int(events[-1]["frame"]) + 1
 
 
+def test_a_trained_model(menu, files, mitodix):
+    words = [files / "images.tif", "--divisions", files / "divisions.csv", "--out", files / "m"]
+    mitodix("train", *words, "--trees", 2, "--features", 20)
+    mitodix("detect", files / "images.tif", "--model", files / "m", "--out", files / "cli")
+    dialog = {"nuclei": "Trained model", "source": files / "m"}
+    assert menu(files / "images.tif", files / "labels.tif", dialog)["outlines"]
+    assert_same_tables(files / "images_mitodix" / "events.csv", files / "cli" / "events.csv")
+
+
 def test_no_event(menu, movie, files):
     tifffile.imwrite(
         files / "still.tif",

@@ -7,7 +7,8 @@ import logging
 import os
 import signal
 import sys
-from typing import NoReturn, Sequence
+from io import TextIOWrapper
+from typing import NoReturn, Sequence, cast
 
 from .. import __version__
 from ..errors import InputError, in_one_line
@@ -47,4 +48,5 @@ def program() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The matrices are small: BLAS's own threads would only take the cores from ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # any path can print
     return main()

@@ -30,6 +30,7 @@ def read_divisions(
     if path.is_dir():
         return _from_tracks(path)
     sheet = read_sheet(path, ["frame", *(f"{role}_{axis}" for role in ROLES for axis in "xy")])
+    sheet, stated = sheet.below_headers("frame", "mother_x")
     axes = "zyx" if "mother_z" in sheet.columns else "yx"
     where = np.stack(
         [
@@ -38,7 +39,7 @@ def read_divisions(
         ],
         axis=1,
     )
-    where = in_pixels(where, units, settings or Settings(), path).tolist()
+    where = in_pixels(where, units or stated, settings or Settings(), path).tolist()
     frames, chances = sheet.frames("frame", frame_base or 0), np.ones(len(sheet.rows))
     before = frames - 1
     if "mother_frame" in sheet.columns:

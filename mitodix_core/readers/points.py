@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..settings import Settings
 from .scale import micrometres
-from .tables import Sheet, number, read_sheet
+from .tables import Sheet, read_sheet
 
 FRAME = "frame|t|timepoint|time_point|slice|.*imagenumber|time"
 AXES = {
@@ -60,7 +60,7 @@ def read_points(
     sheet = read_sheet(Path(path), [FRAME, AXES["x"], AXES["y"]])
     time, z, y, x = (sheet.find(pattern) or "" for pattern in (FRAME, *AXES.values()))
     tool, settings = _tool(sheet, time, x), settings or Settings()
-    sheet, stated = _without_more_headers(sheet, time, x)
+    sheet, stated = sheet.below_headers(time, x)
     stated = stated or ("um" if tool.calibrated and settings.pixel_size else "pixels")
     units, base = units or stated, tool.frame_base if frame_base is None else frame_base
     where = sheet.numbers([z, y, x] if z and sheet.numbers([z]).any() else [y, x])
@@ -90,14 +90,3 @@ def _tool(sheet: Sheet, time: str, x: str) -> Tool:
     if sheet.header[0] == " " or time == "slice" or x == "xm":
         return Tool("Fiji", frame_base=1, calibrated=True, centre=0.5)
     return Tool("")
-
-
-def _without_more_headers(sheet: Sheet, time: str, x: str) -> tuple[Sheet, str | None]:
-    """Drop up to three rows of names and units, as TrackMate writes. Return any unit in them."""
-    unit, count, top = None, 0, replace(sheet, rows=sheet.rows[:3])
-    for texts in zip(top.texts(time), top.texts(x)):
-        if any(np.isfinite(number(text, sheet.separator)) for text in texts):
-            break
-        word, count = texts[1].strip("()[]"), count + 1
-        unit = word if micrometres(1, word) else "pixels" if word.startswith("pixel") else unit
-    return replace(sheet, rows=sheet.rows[count:]), unit

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Sequence
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from .scale import micrometres
 
 SEPARATORS = ",;\t"
 HEADER_WITHIN = 50  # lines
@@ -57,6 +58,16 @@ class Sheet:
                         f"{self.path}, line {line}: {name} is {texts[i]!r}, not a number"
                     )
         return values
+
+    def below_headers(self, time: str, x: str) -> tuple[Sheet, str | None]:
+        """Drop up to three rows of names and units, as TrackMate writes. Return any unit of x."""
+        unit, count, top = None, 0, replace(self, rows=self.rows[:3])
+        for texts in zip(top.texts(time), top.texts(x)):
+            if any(np.isfinite(number(text, self.separator)) for text in texts):
+                break
+            word, count = texts[1].strip("()[]"), count + 1
+            unit = word if micrometres(1, word) else "pixels" if word.startswith("pixel") else unit
+        return replace(self, rows=self.rows[count:]), unit
 
     def frames(self, name: str = "frame", base: int = 0) -> Array:
         """Return a column of frames, counted from 0."""
