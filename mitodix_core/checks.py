@@ -102,8 +102,8 @@ class Alignment:
         """Raise an error that names the likely cause."""
         kind = "points" if self._points else "labels"
         own, late, early = np.mean(self._steps, axis=0) if len(self._steps) > 2 else np.zeros(3)
-        if self._fits and max(np.mean(self._fits), late, early) < (0.5 if self._points else 0.1):
-            causes = "Is this the right --channel, and is it fluorescence, not bright-field?"
+        if self._fits and max(np.mean(self._fits), late, early) < (0.7 if self._points else 0.4):
+            causes = "Are they flipped, is --channel wrong, or is the movie bright-field?"
             if self._points:
                 causes = "Are x and y swapped, or is --units or --channel wrong?"
             raise InputError(f"the {kind} do not fall on bright cells. {causes} {OVERRIDE}")

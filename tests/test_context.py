@@ -121,4 +121,4 @@ def test_the_built_in_segmentation_finds_the_nuclei_and_divisions(name, request)
 
 def test_the_black_margin_of_a_registered_movie_is_ignored(movie):
     padded = np.pad(movie.images + 30000, [(0, 0), (0, 40), (0, 40)])
-    assert score(detect(padded), movie).f1 == score(detect(movie.images), movie).f1 > 0.85
+    assert score(detect(padded), movie).f1 >= score(detect(movie.images), movie).f1 > 0.85

@@ -166,3 +166,20 @@ def test_inputs_and_strangers_are_never_replaced(words, refused, mitodix, movie)
 def test_an_unwritable_output_is_found_before_the_work(words, mitodix, movie):
     tifffile.imwrite(words[1], movie.images * np.nan)  # the work would fail otherwise
     assert f"cannot write to {words[1]}" in mitodix(*words[:-1], words[1] / "o", fails=True)
+
+
+def test_what_the_user_edited_is_kept(words, mitodix):
+    out = words[-1]
+    mitodix(*words[:2], *words[4:], "--export", "ctc")
+    edited = ("events.csv", "mitodix-labels.tif", "ctc/notes.txt")
+    for name in edited:
+        (out / name).write_text("by hand")
+    mitodix(*words, "--export", "ctc")
+    kept = {name for name, data in contents(out).items() if data == b"by hand"}
+    assert kept == {"edited-1-events.csv", "mitodix-labels.tif", "edited-1-ctc/notes.txt"}
+
+
+def test_flipped_masks_are_refused_now_and_for_later_exports(words, refused, movie):
+    tifffile.imwrite(words[3], movie.labels[:, ::-1])
+    assert "flipped" in refused()
+    assert "has changed" in refused("report", words[-1], "--export", "ctc")

@@ -47,6 +47,12 @@ def pattern(stack, home):
     return [home / "w1_s7_t*.tif"]
 
 
+def stamped(stack, home):
+    for t, frame in enumerate(stack):
+        tifffile.imwrite(home / f"VID1_A1_00d{t // 2:02d}h{t % 2 * 30:02d}m.tif", frame)
+    return [home]
+
+
 def two_channels(stack):
     return np.stack([stack[::-1], stack], axis=1)
 
@@ -114,6 +120,7 @@ IMAGES = {
     "folder": (frames("Frame {}.TIFF", tifffile.imwrite), {}),
     "png": (frames("w1_s7_t{}.PNG", png), {}),
     "grey rgb png": (frames("{}.png", png, coloured(1, 1, 1)), {}),
+    "time stamps": (stamped, {}),
     "pattern": (pattern, {}),
     "ome": (positions, SCALE),
     "zarr": (ome_zarr, SCALE),
@@ -174,7 +181,7 @@ def test_the_z_step_comes_from_the_file_and_an_option_overrides_it(volume, mitod
 
 
 TABLES = {
-    "Excel": ("\ufeffFrame;X;Y\r\n;;\r\n", "{t};{x};{y}\r\n", 0, 1, 0),
+    "Excel": ("\ufeffFrame;X (px);Y (px)\r\n;;\r\n", "{t};{x};{y}\r\n", 0, 1, 0),
     "Fiji": (" ,Area,X,Y,Slice\n", "1,99,{x},{y},{t}\n", 1, 0.5, 0.5),
     "TrackMate": (
         "LABEL,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME\nLabel,X,Y,Z,T,Frame\n"

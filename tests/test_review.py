@@ -5,6 +5,7 @@ import pytest
 from helpers import read_csv
 
 from mitodix_core import detect
+from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.readers.results import load
 from mitodix_core.review.applying import reviewed
 from mitodix_core.review.decisions import Decision, decisions_bytes
@@ -58,3 +59,15 @@ def test_decisions_that_do_not_fit_change_nothing(movie, mitodix, tmp_path, chan
     (tmp_path / "d.json").write_text(json.dumps({**record, **change}))
     assert cause in mitodix("review", tmp_path / "out", tmp_path / "d.json", fails=True)
     assert not (tmp_path / "out" / "reviewed").exists()
+
+
+def test_exports_of_the_reviewed_result_follow_later_decisions(movie, words, mitodix, tmp_path):
+    mitodix(*words)
+    result, out = load(words[-1]), words[-1]
+    for number, more in enumerate((["--export", "ctc"], [])):
+        decisions = [Decision("reject", result.events[number])]
+        (tmp_path / "d.json").write_bytes(decisions_bytes(result, decisions))
+        mitodix("review", out, tmp_path / "d.json", *more)
+    mitodix("report", out)
+    assert len(read_divisions(out / "reviewed" / "ctc")) == len(result.events) - 2
+    assert not list(out.glob("edited*"))

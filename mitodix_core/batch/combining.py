@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Any, Iterable, Mapping
+from typing import Any, Collection, Mapping
 from urllib.parse import quote
 
 import numpy as np
@@ -15,16 +15,16 @@ from ..report.html import page_bytes
 from ..report.page import REPORT
 from ..writers.atomic import staging
 from ..writers.folder import REVIEWED
-from ..writers.ownership import claim, json_bytes
+from ..writers.ownership import claim, hand_over, json_bytes
 from ..writers.tables import columns_of, csv_bytes, rows_of
 from .plan import OWN_FILES, Entry
 
 EVENTS, SUMMARY, OVERVIEW, RECORD = OWN_FILES
 
 
-def claim_batch(folder: Path, inputs: Iterable[Path]) -> None:
+def claim_batch(folder: Path, inputs: Collection[Path]) -> dict[str, str]:
     """Fail now, not after the work, unless the batch's own files may be written."""
-    claim(folder, OWN_FILES, inputs, RECORD)
+    return claim(folder, OWN_FILES, inputs, RECORD)
 
 
 def combine(entries: list[Entry], errors: Mapping[str, str], folder: Path) -> int:
@@ -56,11 +56,13 @@ def combine(entries: list[Entry], errors: Mapping[str, str], folder: Path) -> in
         OVERVIEW: page_bytes(
             "overview.html", ("plots.js", "overview.js"), _overview(shown, folder)
         ),
-        RECORD: json_bytes({"files": OWN_FILES, "movies": [entry.name for entry in entries]}),
     }
+    earlier = claim_batch(folder, ())
     with staging(folder) as scratch:
         for name, content in files.items():
             (scratch / name).write_bytes(content)
+        written = hand_over(folder, scratch, earlier)
+        (scratch / RECORD).write_bytes(json_bytes({"files": written}))
     return len(events)
 
 

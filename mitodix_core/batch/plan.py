@@ -16,10 +16,12 @@ from ..names import folder_name
 from ..readers.files import is_zarr, positions
 from ..readers.movie_list import TABLES, read_movie_list
 from ..readers.series import matching
+from ..settings import numbers
 from ..writers.atomic import finish
 from ..writers.ownership import read_record
 
 FIELDS = ("name", "labels", "points", "lineage", "position", "channel")
+SCALE = ("interval", "pixel_size", "spacing")  # settings that differ between movies
 OWN_FILES = ("events.csv", "summary.csv", "index.html", "batch.json")
 
 
@@ -37,7 +39,7 @@ def plan(movies: str, template: Job) -> list[Entry]:
     path = Path(movies).absolute()
     rows: list[tuple[dict[str, Any], dict[str, str]]]
     if path.suffix.lower() in TABLES:
-        rows = [(one.known, one.own) for one in read_movie_list(path, ["images"], FIELDS)]
+        rows = [(one.known, one.own) for one in read_movie_list(path, ["images"], FIELDS + SCALE)]
     elif path.exists():
         names = positions(path) if template.position is None else []
         usable = len(set(names)) == len(names) and all(names)
@@ -62,15 +64,21 @@ def plan(movies: str, template: Job) -> list[Entry]:
             raise InputError(f"{movies} matches nothing")
     names = _names([known for known, _ in rows], movies)
     return [
-        Entry(
-            name,
-            replace(
-                template, **{**known, "name": name}, out=str(Path(template.out, folder_name(name)))
-            ),
-            own,
-        )
-        for name, (known, own) in zip(names, rows)
+        Entry(name, _job(template, known, name), own) for name, (known, own) in zip(names, rows)
     ]
+
+
+def _job(template: Job, known: dict[str, Any], name: str) -> Job:
+    settings, options = dict(template.settings), {k: v for k, v in known.items() if k not in SCALE}
+    for key in known.keys() & SCALE:
+        try:
+            settings[key] = (
+                numbers(known[key]) if key == "spacing" else float(known[key].replace(",", "."))
+            )
+        except ValueError:
+            raise InputError(f"the {key} of {name} is {known[key]!r}, not a number") from None
+    out = str(Path(template.out, folder_name(name)))
+    return replace(template, **{**options, "name": name}, out=out, settings=settings)
 
 
 def stamp(job: Job) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,7 @@ DIED = "its process was killed, perhaps for lack of memory"
 
 def run_one(fields: dict[str, Any], threads: int) -> str:
     """Return what went wrong, or nothing."""
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
     try:
         Job(**fields).run(threads)
     except Exception as error:  # whatever one movie does, the others must finish

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
 from pathlib import Path
 
 from .options import add_exports
@@ -17,15 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Write and return the summary line."""
-    from ..readers.results import load, with_pixels
-    from ..report.page import PICTURES, REPORT
-    from ..review.decisions import saved_decisions
-    from ..writers.exports import need_pixels
-    from ..writers.folder import update
+    from ..readers.results import load
+    from ..report.page import REPORT
+    from ..writers.amending import amend
+    from ..writers.folder import REVIEWED
 
     folder, result = options.folder, load(options.folder)
-    with ExitStack() as files:
-        if need_pixels(options.export) or not (folder / PICTURES).exists():
-            result = with_pixels(result, folder, files)
-        update(result, folder, saved_decisions(folder, result), True, options.export)
-    return f"{result.summary()}: {folder / REPORT}"
+    amend(result, folder, [], options.export)
+    return f"{result.summary()}{' before review' * (folder / REVIEWED).exists()}: {folder / REPORT}"

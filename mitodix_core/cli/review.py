@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
 from pathlib import Path
 
 from .options import add_exports
@@ -20,28 +19,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Merge the decisions with the folder's, apply them and return the summary line."""
-    from ..readers.results import load, with_pixels
-    from ..report.page import PICTURES
+    from ..readers.results import load
     from ..result import counted
     from ..review.applying import merged, reviewed
     from ..review.decisions import DECISIONS, read_decisions
-    from ..writers.exports import need_pixels
-    from ..writers.folder import REVIEWED, update
+    from ..writers.amending import amend
+    from ..writers.folder import REVIEWED
 
     folder, result = options.folder, load(options.folder)
-    earlier, later = (
-        read_decisions(path, result, any_movie=options.skip_checks) if needed else []
-        for path, needed in (
-            (folder / DECISIONS, (folder / DECISIONS).exists()),
-            (options.decisions, True),
-        )
-    )
-    decisions = merged(earlier, later, result)
+    decisions = read_decisions(options.decisions, result, any_movie=options.skip_checks)
+    if (saved := folder / DECISIONS).exists() and not saved.samefile(options.decisions):
+        decisions = merged(read_decisions(saved, result), decisions, result)
     if not decisions:
         return f"{options.decisions} holds no decision, so nothing was changed"
-    with ExitStack() as files:
-        if need_pixels(options.export):
-            result = with_pixels(result, folder, files)
-        update(result, folder, decisions, (folder / PICTURES).exists(), options.export)
+    amend(result, folder, decisions, options.export)
     count = counted(len(reviewed(result, decisions).events), "division")
     return f"{count} after review, {len(result.events)} before: {folder / REVIEWED / 'events.csv'}"

@@ -44,7 +44,7 @@ def run(options: Namespace) -> str:
     rows = [{name: getattr(options, name) for name in ("images", "divisions", "labels")}]
     if options.images.lower().endswith(TABLES):
         listed = read_movie_list(
-            Path(options.images), ["images", "divisions"], ["labels", "position"]
+            Path(options.images), ["images", "divisions"], ["labels", "position", "channel"]
         )
         rows = [one.known for one in listed]
     elif not options.divisions:
@@ -56,7 +56,7 @@ def run(options: Namespace) -> str:
         for row in rows:
             images = open_movie(
                 row["images"],
-                channel=ALL if options.channel is None else options.channel,
+                channel=row.get("channel") or options.channel or ALL,
                 position=row.get("position", options.position),
                 axes=options.axes,
                 allow_gaps=options.allow_gaps,

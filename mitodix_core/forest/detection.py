@@ -45,6 +45,8 @@ def detect_with(
         )
     given = {name: value for name, value in chosen.items() if value is not None}
     settings = settings_for(images, **{"threshold": model.threshold, **given, "method": FOREST})
+    if given.get("method", FOREST) != FOREST:
+        raise InputError("give a method or a model, not both")
     if settings.cycle_frames:
         raise InputError(
             "a cap on divisions needs the number of cells, which a model does not count"

@@ -38,7 +38,9 @@ def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
             "name them with --axes, such as TZYX"
         )
     if "T" in axes and not holds_time:
-        raise InputError(f"{source.name} is a whole movie, among others: name that file alone")
+        raise InputError(
+            f"{source.name} is a whole movie: name it alone, or give mitodix batch a pattern"
+        )
     if holds_time and "Z" in axes and "T" not in axes:
         raise InputError(
             f"{source.name} is one z-stack: if its slices are times, "

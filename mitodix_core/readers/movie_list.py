@@ -24,6 +24,8 @@ class Listed:
 def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -> list[Listed]:
     """Read the table. Its paths count from its own folder, and may have either kind of slash."""
     sheet = read_sheet(path, needed)
+    if "labels" not in sheet.columns and (masks := sheet.find("masks?|segmentations?")):
+        raise InputError(f"{path} has a column {masks}: if it holds the masks, name it labels")
     names = {name: written.strip() for name, written in zip(sheet.columns, sheet.header) if name}
     columns, listed = {name: sheet.texts(name) for name in names}, []
     for i, (line, _) in enumerate(sheet.rows):

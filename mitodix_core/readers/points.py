@@ -63,7 +63,8 @@ def read_points(
     sheet, stated = sheet.below_headers(time, x)
     stated = stated or ("um" if tool.calibrated and settings.pixel_size else "pixels")
     units, base = units or stated, tool.frame_base if frame_base is None else frame_base
-    where = sheet.numbers([z, y, x] if z and sheet.numbers([z]).any() else [y, x])
+    deep = z and (len(np.unique(sheet.numbers([z]))) > 1 or len(settings.spacing or ()) == 3)
+    where = sheet.numbers([z, y, x] if deep else [y, x])
     where = in_pixels(where, units, settings, sheet.path) - tool.centre
     if tool.name == "Fiji" and time != "slice" and "slice" in sheet.columns and not z:
         slices = sheet.frames("slice", 1)

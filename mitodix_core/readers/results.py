@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Frames, nearest
 from ..cells import Cells, Moves
 from ..errors import InputError
+from ..frames.masks import find_masks
 from ..result import ROLES, Cell, Division, NearMiss, Result, cells_at
 from ..settings import FOREST, Settings
 from ..tracking.anchors import row_of
@@ -71,8 +73,20 @@ def with_pixels(result: Result, folder: Path, files: ExitStack) -> Result:
     path = result.inputs.get("labels", {}).get("path", folder / OWN_MASKS)
     labels = None if "points" in result.inputs else files.enter_context(open_labels(path, images))
     if (len(images), images.shape) != (len(result.cells_per_frame), result.shape):
-        raise InputError(f"{known['path']} has changed since {folder} was made")
+        raise InputError(f"{known['path']} has changed since {folder} was made: detect again")
+    if labels is not None and not _has_cells_of(labels, result):
+        raise InputError(f"{path} has changed since {folder} was made: detect again")
     return replace(result, images=images, labels=labels)
+
+
+def _has_cells_of(labels: Frames, result: Result) -> bool:
+    """Say whether, in a few frames, most masks are still where the result has its cells."""
+    for t in {0, len(labels) // 2, len(labels) - 1}:
+        masks = find_masks(labels[t], np.ones(len(result.shape)))[1]
+        centres = result.cells.position[result.cells.rows_in(t)]
+        if len(nearest(masks.centre, centres, 1, 0.1)[0]) < len(masks) / 2 - 1:
+            return False
+    return True
 
 
 def _tracks(path: Path, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:

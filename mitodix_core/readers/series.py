@@ -11,6 +11,7 @@ from typing import Sequence
 import numpy as np
 
 from ..errors import InputError
+from ..writers.exports import EXPORTS
 
 SUFFIXES = (".tif", ".tiff", ".png")
 OWN_MASKS = "mitodix-labels.tif"
@@ -35,7 +36,7 @@ def image_files(path: Path) -> list[Path]:
         if file.suffix.lower() in SUFFIXES
         and not file.name.startswith((".", "~$"))
         and not re.search(r"_thumb(_|\.)", file.name.lower())  # MetaMorph's previews
-        and file.name != OWN_MASKS
+        and file.name not in (OWN_MASKS, EXPORTS["movie"].file)
     ]
     if not files:
         raise InputError(f"{path} holds no TIFF or PNG files")
@@ -51,7 +52,7 @@ def in_order(files: Sequence[Path], *, are_times: bool, allow_gaps: bool) -> lis
         return [list(files)]
     home = Path(os.path.commonpath([file.absolute().parent for file in files]))
     names = [str(file.absolute().relative_to(home)) for file in files]
-    parts = [re.split(r"(\d+)", os.path.splitext(name)[0].lower()) for name in names]
+    parts = [re.split(r"(\d+)", _in_minutes(os.path.splitext(name)[0].lower())) for name in names]
     for other, name in zip(names, parts):
         if name[::2] != parts[0][::2]:
             raise _mixed(home, names[0], other, -1)
@@ -77,6 +78,15 @@ def in_order(files: Sequence[Path], *, are_times: bool, allow_gaps: bool) -> lis
         raise InputError(f"{home} has one frame twice: {twice[0].name} and {twice[1].name}")
     _check_whole(frames, home, allow_gaps)
     return list(frames.values())
+
+
+def _in_minutes(name: str) -> str:
+    """Make one number of a time such as 01d06h30m."""
+
+    def minutes(time: re.Match[str]) -> str:
+        return f"t{(int(time[1] or 0) * 24 + int(time[2])) * 60 + int(time[3])}"
+
+    return re.sub(r"(?:(\d+)d)?(\d+)h(\d+)m", minutes, name)
 
 
 def _mixed(home: Path, first: str, other: str, time: int) -> InputError:

@@ -16,6 +16,7 @@ from ..errors import InputError
 from .scale import micrometres
 
 SEPARATORS = ",;\t"
+UNIT = re.compile(r"[(\[](px|pixels?|[u\xb5\u03bc]m|microns?)[)\]]\s*$")  # as in "X (px)"
 HEADER_WITHIN = 50  # lines
 
 
@@ -31,7 +32,7 @@ class Sheet:
     @property
     def columns(self) -> list[str]:
         """The names in lower case, with underscores between words."""
-        return [re.sub(r"[\s_-]+", "_", name.strip().lower()) for name in self.header]
+        return [re.sub(r"[\s_-]+", "_", UNIT.sub("", name).strip().lower()) for name in self.header]
 
     def find(self, pattern: str) -> str | None:
         """Return the column that the first fitting choice of "a|b|c" names."""
@@ -61,13 +62,15 @@ class Sheet:
 
     def below_headers(self, time: str, x: str) -> tuple[Sheet, str | None]:
         """Drop up to three rows of names and units, as TrackMate writes. Return any unit of x."""
-        unit, count, top = None, 0, replace(self, rows=self.rows[:3])
+        top, count = replace(self, rows=self.rows[:3]), 0
+        words = UNIT.findall(self.header[self.columns.index(x)])
         for texts in zip(top.texts(time), top.texts(x)):
             if any(np.isfinite(number(text, self.separator)) for text in texts):
                 break
-            word, count = texts[1].strip("()[]"), count + 1
-            unit = word if micrometres(1, word) else "pixels" if word.startswith("pixel") else unit
-        return replace(self, rows=self.rows[count:]), unit
+            words, count = [*words, texts[1].strip("()[]")], count + 1
+        units = ["pixels" if w.startswith(("px", "pixel")) else w for w in words]
+        known = (unit for unit in units if unit == "pixels" or micrometres(1, unit))
+        return replace(self, rows=self.rows[count:]), next(known, None)
 
     def frames(self, name: str = "frame", base: int = 0) -> Array:
         """Return a column of frames, counted from 0."""

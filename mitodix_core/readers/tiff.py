@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, cast
 from xml.etree import ElementTree
 
-import imagecodecs
 import numpy as np
 import tifffile
 
@@ -19,6 +18,8 @@ from .source import Index, Source, pick_position, reading
 
 def read_plane(path: Path) -> Array:
     """Read a file of one grey image. libtiff takes its hundreds of strips in a single call."""
+    import imagecodecs  # CellProfiler lacks it
+
     with reading(path):
         return imagecodecs.tiff_decode(path.read_bytes(), index=None)
 
@@ -104,4 +105,13 @@ class Tiff(Source):
             for size in ("PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ")
         )
         interval = minutes(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
-        self.scale = Scale(x, y, z, "um", interval)
+        self.scale = Scale(x, y, z, "um", interval or _between_planes(pixels))
+
+
+def _between_planes(pixels: ElementTree.Element) -> float | None:
+    """Return the median minutes between frames, from the planes' own times."""
+    planes = [p for p in pixels.findall("{*}Plane") if p.get("TheZ") == p.get("TheC") == "0"]
+    times = sorted(float(plane.get("DeltaT", 0)) for plane in planes)
+    return (
+        minutes(np.median(np.diff(times)), planes[0].get("DeltaTUnit", "s")) if times[1:] else None
+    )

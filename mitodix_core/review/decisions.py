@@ -40,7 +40,7 @@ def read_decisions(path: Path, result: Result, *, any_movie: bool = False) -> li
         if record["movie"] != identity(result) and not any_movie:
             raise OtherMovie(
                 f"{path} was made for another movie or channel ({record.get('name')}): "
-                "if it does belong to this one, give --skip-checks to mitodix review"
+                "move it away or, if it does belong here, give it to mitodix review --skip-checks"
             )
         return [
             Decision(
@@ -97,4 +97,6 @@ def _division(record: dict[str, Any], result: Result) -> Division:
             raise ValueError(f"it has no place x={x}, y={y}")
         cells.append(Cell(frame, position))
     mother, first, second = cells
+    if first == second:
+        raise ValueError(f"both daughters in frame {first.frame} are in one place")
     return Division(mother, first, second, 1.0)

@@ -17,7 +17,7 @@ from ..errors import InputError
 
 UNFINISHED, COMMITTED = ".mitodix-unfinished-", ".mitodix-committed"
 GONE = ".mitodix-remove"  # an empty file with this ending asks for its namesake's removal
-LAST = "run.json"  # so it never describes files that are not there yet
+LAST = ("run.json", "batch.json")  # so they never describe files that are not there yet
 
 
 @contextmanager
@@ -47,7 +47,7 @@ def finish(folder: Path) -> None:
     if not committed.is_dir():
         return
     old = Path(tempfile.mkdtemp(prefix=UNFINISHED, dir=folder))
-    for file in sorted(committed.iterdir(), key=lambda file: file.name == LAST):
+    for file in sorted(committed.iterdir(), key=lambda file: file.name in LAST):
         target = folder / (file.stem if file.suffix == GONE else file.name)
         if target.is_dir() or (file.suffix == GONE and target.exists()):
             os.replace(target, old / target.name)

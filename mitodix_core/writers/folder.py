@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Collection, Iterable
+from typing import Collection
 
 from .. import __version__, biology
 from ..readers.series import OWN_MASKS
 from ..report.page import PICTURES, REPORT, write_report
 from ..result import Result
 from ..review.applying import reviewed
-from ..review.decisions import DECISIONS, Decision, decisions_bytes, saved_decisions
+from ..review.decisions import DECISIONS, Decision, saved_decisions
 from .atomic import GONE, staging
 from .events import candidate_columns, event_columns, track_columns
 from .exports import EXPORTS, check_exports, write_export
-from .ownership import claim, json_bytes
+from .ownership import checksum, claim, hand_over, is_input, json_bytes
 from .tables import columns_of, csv_bytes
 
 RUN, REVIEWED = "run.json", "reviewed"
@@ -23,72 +23,60 @@ TABLES = ("events.csv", "candidates.csv", "tracks.csv", "frames.csv", "summary.c
 
 
 def claim_outputs(
-    folder: Path, inputs: Iterable[Path], report: bool, export: Collection[str], masks: bool
-) -> tuple[list[str], set[str]]:
-    """Fail unless a result can be saved. Return the files that it will have, and the last one's."""
+    folder: Path, inputs: Collection[Path], report: bool, export: Collection[str], masks: bool
+) -> dict[str, str]:
+    """Fail unless a result can be saved. Return the last one's files, with their checksums."""
     check_exports(export)
     names = [*TABLES, *[REPORT, PICTURES] * report, *[OWN_MASKS] * masks]
     names += [EXPORTS[name].file for name in export] + [REVIEWED] * (folder / DECISIONS).exists()
-    return names, claim(folder, names, inputs, RUN)
+    return claim(folder, names, inputs, RUN)
 
 
 def save(result: Result, folder: Path, report: bool, export: Collection[str]) -> None:
     """Replace the folder's result. Review decisions stay, and are applied to the new one."""
-    report, export = report and result.images is not None, list(dict.fromkeys(export))
-    names, earlier = claim_outputs(folder, result.paths.values(), report, export, result.segmented)
+    report, inputs = report and result.images is not None, result.paths.values()
+    earlier = claim_outputs(folder, inputs, report, export, result.segmented)
     decisions = saved_decisions(folder, result)
     with staging(folder) as scratch:
-        _write(result, scratch, export, names)
+        _write(result, scratch, export)
         if result.segmented and result.labels is not None:
             from .stacks import write_labels
 
             write_labels(scratch / OWN_MASKS, result.labels)
-        _write_reviewed(result, decisions, scratch, export)
+        write_reviewed(result, decisions, scratch, export)
         if report:
             write_report(result, decisions, scratch)
-        for name in earlier - {file.name for file in scratch.iterdir()}:
-            (scratch / f"{name}{GONE}").touch()
+        files = hand_over(folder, scratch, earlier)
+        for name in sorted(earlier.keys() - files.keys()):
+            if is_input(folder / name, inputs) or checksum(folder / name) != earlier[name]:
+                files[name] = earlier[name]
+            else:
+                (scratch / f"{name}{GONE}").touch()
+        (scratch / RUN).write_bytes(run_record(result, files))
 
 
-def update(
-    result: Result, folder: Path, decisions: list[Decision], report: bool, export: Collection[str]
-) -> None:
-    """Write decisions, the report and exports beside a saved result. Its tables stay."""
-    check_exports(export := list(dict.fromkeys(export)))
-    names = [EXPORTS[name].file for name in export] + [REPORT, PICTURES] * report
-    names += [REVIEWED] * bool(decisions)
-    earlier = claim(folder, names, result.paths.values(), RUN)
-    with staging(folder) as scratch:
-        (scratch / RUN).write_bytes(_record(result, sorted({*names, *earlier} - {RUN})))
-        for name in export:
-            write_export(name, result, scratch)
-        if decisions:
-            (scratch / DECISIONS).write_bytes(decisions_bytes(result, decisions))
-        _write_reviewed(result, decisions, scratch, export)
-        if report:
-            write_report(result, decisions, scratch, folder / PICTURES)
-
-
-def _write_reviewed(
+def write_reviewed(
     result: Result, decisions: list[Decision], scratch: Path, export: Collection[str]
 ) -> None:
+    """Write the corrected result, if there are decisions."""
     if decisions:
-        (scratch / REVIEWED).mkdir()
-        names = [*TABLES, *(EXPORTS[name].file for name in export)]
-        _write(reviewed(result, decisions), scratch / REVIEWED, export, names)
+        corrected, folder = reviewed(result, decisions), scratch / REVIEWED
+        folder.mkdir()
+        _write(corrected, folder, export)
+        (folder / RUN).write_bytes(run_record(corrected, {}))
 
 
-def _write(result: Result, folder: Path, export: Collection[str], names: list[str]) -> None:
+def _write(result: Result, folder: Path, export: Collection[str]) -> None:
     summary = columns_of([{"name": result.name, **biology.of_movie(result)}])
     of_cells = event_columns(result), candidate_columns(result), track_columns(result)
     for name, columns in zip(TABLES, (*of_cells, biology.of_frames(result), summary)):
         (folder / name).write_bytes(csv_bytes(columns))
-    (folder / RUN).write_bytes(_record(result, names))
-    for name in export:
+    for name in set(export):
         write_export(name, result, folder)
 
 
-def _record(result: Result, names: list[str]) -> bytes:
+def run_record(result: Result, files: dict[str, str]) -> bytes:
+    """Return run.json."""
     return json_bytes(
         {
             "program_version": __version__,
@@ -101,7 +89,7 @@ def _record(result: Result, names: list[str]) -> bytes:
             "estimated": result.estimated,
             "cues": result.cue_names,
             "channels": result.channel_names,
-            "files": names,
+            "files": files,
             "cells_per_frame": result.cells_per_frame,
         }
     )

@@ -21,6 +21,7 @@ function drawPanes(done = "") {
 }
 
 function addClick(place, frame) {
+  if (clicks.length === 2 && String(place) === String(clicks[1])) return; // a double click
   clicks.push(place);
   if (clicks.length < 3) return drawPanes();
   decide({ frame, mother_frame: frame - 1, cells: clicks }, "accept");
