@@ -10,6 +10,8 @@ import numpy as np
 from ..arrays import TINY, Array
 from ..candidates.bodies import Claims
 
+ROUNDS = 30
+
 
 @dataclass(frozen=True)
 class Links:
@@ -31,7 +33,7 @@ class Beliefs:
 
 
 def propagate(
-    links: Sequence[Links], real: Array, appears: Array, leaves: Array, claims: Claims, rounds: int
+    links: Sequence[Links], real: Array, appears: Array, leaves: Array, claims: Claims
 ) -> Beliefs:
     """Return marginals, given log weights for links and for each body's own three states.
 
@@ -45,7 +47,7 @@ def propagate(
     alone, own = np.exp(np.append(appears, leaves)), np.exp(real)
     offers = [np.tile(w ** (1 / len(p)), (len(p), 1)) for w, p in zip(weights, ports)]
     room, least = np.ones(len(claims)), [alone[port] for port in ports]
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         total = alone + sum(
             np.bincount(p.ravel(), o.ravel(), 2 * count) for p, o in zip(ports, offers)
         )
@@ -58,9 +60,14 @@ def propagate(
         idle = 1 / np.maximum(free * total.reshape(2, count)[::-1], TINY).ravel()
         odds = []
         for port, offer, weight, floor in zip(ports, offers, weights, least):
-            resistance = idle[port] + np.maximum(total[port] - offer, floor)
+            resistance = total.take(port)  # in place from here, for speed
+            resistance -= offer
+            np.maximum(resistance, floor, out=resistance)
+            resistance += idle.take(port)
             odds.append(weight / resistance.prod(axis=0))
-            np.sqrt(offer * odds[-1] * resistance, out=offer)  # damped, by the geometric mean
+            resistance *= odds[-1]
+            offer *= resistance
+            np.sqrt(offer, out=offer)  # damped, by the geometric mean
     is_real = 1 / (1 + 1 / (free * through))
     unlinked = (alone / total).reshape(2, count) * is_real
     return Beliefs([o / (1 + o) for o in odds], is_real, *unlinked)

@@ -77,9 +77,9 @@ class Explanations:
             rates["split"] * rates["gap"][forks["gap"]]
         )
 
-    def believe(self, fork_weight: Array, rounds: int) -> Beliefs:
+    def believe(self, fork_weight: Array) -> Beliefs:
         """Let all explanations compete."""
-        return propagate(self._links(fork_weight), *self._own_weights(), self.graph.claims, rounds)
+        return propagate(self._links(fork_weight), *self._own_weights(), self.graph.claims)
 
     def plausibility(self) -> Array:
         """Return each move's log weight beside a typical one's, with no regard to rivals."""

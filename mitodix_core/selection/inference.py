@@ -17,7 +17,6 @@ from .graph import Graph
 from .tracks import Direction, trace
 
 PASSES = 2
-ROUNDS, FIRST_ROUNDS = 20, 10  # of belief propagation; finding the gaps needs few
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,9 @@ def infer(graph: Graph, without: Collection[str] = ()) -> Inference:
     model = Explanations(graph)
     model.prune()
     if "gaps" not in without:
-        beliefs = model.believe(np.logaddexp(*model.fork_weights()), FIRST_ROUNDS)
+        beliefs = model.believe(np.logaddexp(*model.fork_weights()))
         model.use(model.graph.bridged(beliefs.leaves > 1e-3, beliefs.appears > 1e-3))
-    beliefs = model.believe(np.logaddexp(*model.fork_weights()), ROUNDS)
+    beliefs = model.believe(np.logaddexp(*model.fork_weights()))
     graph = model.graph
     dividing = splitting = np.zeros(len(graph.forks))
     for _ in range(PASSES):
@@ -56,7 +55,7 @@ def infer(graph: Graph, without: Collection[str] = ()) -> Inference:
         division, split = model.fork_weights()
         division, split = division + for_division, split + for_split
         beliefs, share = (
-            model.believe(np.logaddexp(division, split), ROUNDS),
+            model.believe(np.logaddexp(division, split)),
             expit(division - split),
         )
         dividing, splitting = beliefs.links[1] * share, beliefs.links[1] * (1 - share)

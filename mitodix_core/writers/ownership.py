@@ -42,6 +42,8 @@ def claim(
     """Check that these files may be written. Return the checksums that the last `record` has."""
     check_writable(folder)
     listed = read_record(folder / record).get("files", {}) if (folder / record).exists() else {}
+    if not isinstance(listed, dict):
+        raise InputError(f"{folder / record} is damaged, or was not written by Mitodix")
     own = {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed}
     for path in (folder / name for name in names):
         if is_input(path, inputs):
