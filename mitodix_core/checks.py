@@ -64,9 +64,10 @@ def check_fluorescence(image: Array) -> None:
     blocks = plane[: size[0] * 4, : size[1] * 4].reshape(size[0], 4, size[1], 4)
     level, rough = blocks.mean(axis=(1, 3)), blocks.std(axis=(1, 3))
     flat = rough <= np.median(rough)
-    level = level - background(level, flat, size / 30)
+    light = background(level, flat, size / 30)
+    level, uneven = level - light, np.ptp(light)  # vignetting leaves dark corners behind
     dark, bright = np.percentile(level, [0.5, 99.5]) * (-1, 1)
-    if dark > 0.7 * bright and dark > 3 * np.median(rough) + TINY:
+    if dark > 0.7 * bright and dark > 3 * np.median(rough) + uneven / 3 + TINY:
         raise InputError(
             "the movie looks like bright-field or phase contrast: its objects are not bright on "
             f"a dark background. Choose a fluorescent --channel, or use --model. {OVERRIDE}"

@@ -13,7 +13,7 @@ import numpy as np
 from .arrays import Array, Frames
 from .checks import Alignment, check_fluorescence
 from .errors import InputError
-from .frames.frame import Frame
+from .frames.frame import Frame, channel_means
 from .frames.supply import frame_reader, name_of, naming_files
 from .methods.detector import Detector
 from .parallel import in_threads, shareable, thread_count
@@ -113,10 +113,7 @@ def detect(
         channels = {title: shareable(frames) for title, frames in channels.items()}
         chosen = settings_for(images, **settings)
         result = _on_cells(images, labels, points, channels, chosen, skip_checks, threads, progress)
-    inputs = {
-        kind: getattr(source, "description", {"path": str(source)} if kind == "model" else "array")
-        for kind, source in {"images": images, **given}.items()
-    }
+    inputs = {kind: _described(source) for kind, source in {"images": images, **given}.items()}
     return replace(result, inputs=inputs, name=name or _title(name_of(images, "movie")))
 
 
@@ -136,14 +133,17 @@ def _on_cells(
         read = frame_reader(images, labels, points, settings)
     else:
         read = naming_files(segmenter(images, masks, settings), images)
+        look = naming_files(lambda t: check_fluorescence(np.asarray(images[t])), images)
         if not skip_checks:
-            naming_files(lambda t: check_fluorescence(np.asarray(images[t])), images)(
-                len(times) // 2
-            )
+            look(len(times) // 2)
 
     def prepare(t: int) -> tuple[Frame, Any, Array]:
         frame = read(t)
-        return frame, detector.measure(frame), _means(frame, [one[t] for one in channels.values()])
+        return (
+            frame,
+            detector.measure(frame),
+            channel_means(frame, [one[t] for one in channels.values()]),
+        )
 
     alignment, means = Alignment(points is not None), []
     check = naming_files(lambda _: alignment.check(), images, labels, points)
@@ -167,15 +167,10 @@ def _on_cells(
     )
 
 
-def _means(frame: Frame, channels: list[Any]) -> Array:
-    """Return the mean of each channel in each mask, as (mask, channel)."""
-    count = len(frame.masks)
-    if not channels:
-        return np.zeros((count, 0))
-    rows = frame.masks.rows(frame.keys).ravel()
-    pixels = np.bincount(rows, minlength=count + 1)[1:]
-    sums = [np.bincount(rows, np.ravel(one), count + 1)[1:] for one in channels]
-    return np.transpose(sums / np.where(pixels, pixels, np.nan))
+def _described(source: object) -> object:
+    if isinstance(source, (str, PathLike)):
+        return {"path": str(Path(source).absolute())}
+    return getattr(source, "description", "in memory")
 
 
 def _title(path: str) -> str:

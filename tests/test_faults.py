@@ -74,6 +74,11 @@ def test_swapped_and_shifted_labels(words, refused, movie, mitodix):
     mitodix(*words, "--skip-checks")
 
 
+def test_strong_vignetting_is_no_bright_field(movie):
+    y, x = np.indices(movie.images.shape[1:]) - 128
+    assert detect(movie.images + 4000 * np.exp(-(y**2 + x**2) / 2e4), radius=10).cells_per_frame[0]
+
+
 def test_bright_field(words, refused, movie):
     tifffile.imwrite(words[1], 9000 - movie.images)
     assert "bright-field" in refused()

@@ -86,6 +86,14 @@ def test_gain_and_offset_do_not_matter(model, crypt):
     assert_same_events(first, second)
 
 
+def test_a_model_in_memory_gives_a_result_that_can_be_saved(model, crypt, tmp_path):
+    from mitodix_core.forest import Model
+
+    result = detect(crypt.images, model=Model.load(model))
+    result.save(tmp_path)
+    assert len(read_csv(tmp_path / "events.csv")) == len(result.events) > 0
+
+
 def test_a_division_in_neighbouring_slices_is_reported_once(model, crypt):
     flat, quiet = (
         detect(crypt.images, model=model),

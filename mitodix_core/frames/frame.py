@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -82,6 +83,17 @@ def _frame(index: int, image: Array, keys: Array, masks: Masks, aspect: Array) -
     binned, regions = grid.average(image), masks.rows(np.ascontiguousarray(grid.pick(keys)))
     signal = less_background(binned, regions == 0, radius / grid.step)
     return Frame(index, grid, radius, signal, regions, masks, keys, fingerprint(image))
+
+
+def channel_means(frame: Frame, channels: list[Any]) -> Array:
+    """Return the mean of each channel in each mask, as (mask, channel)."""
+    count = len(frame.masks)
+    if not channels:
+        return np.zeros((count, 0))
+    rows = frame.masks.rows(frame.keys).ravel()
+    pixels = np.bincount(rows, minlength=count + 1)[1:]
+    sums = [np.bincount(rows, np.ravel(one), count + 1)[1:] for one in channels]
+    return np.transpose(sums / np.where(pixels, pixels, np.nan))
 
 
 def fingerprint(image: Array) -> str:

@@ -12,7 +12,8 @@ from ..result import Cell, Division, Result
 from ..writers.ownership import json_bytes, read_record
 
 DECISIONS = "decisions.json"
-ACCEPT, REJECT, UNDECIDED = VERDICTS = "accept", "reject", "undecided"
+ACCEPT, UNDECIDED = "accept", "undecided"
+VERDICTS = ACCEPT, "reject", UNDECIDED
 
 
 @dataclass(frozen=True)
