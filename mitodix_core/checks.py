@@ -66,6 +66,7 @@ def check_fluorescence(image: Array) -> None:
     flat = rough <= np.median(rough)
     light = background(level, flat, size / 30)
     level, uneven = level - light, np.ptp(light)  # vignetting leaves dark corners behind
+    level = level * (rough > 1.5 * np.median(rough))  # objects have edges
     dark, bright = np.percentile(level, [0.5, 99.5]) * (-1, 1)
     if dark > 0.7 * bright and dark > 3 * np.median(rough) + uneven / 3 + TINY:
         raise InputError(
