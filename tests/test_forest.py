@@ -7,7 +7,7 @@ from helpers import assert_same_events, read_csv
 from mitodix_core import InputError, detect
 from mitodix_core.cli import main
 from mitodix_core.evaluation import evaluate
-from mitodix_core.simulation import CRYPT, simulate
+from mitodix_core.simulation import CRYPT, Scene, simulate
 from mitodix_core.simulation.files import save_movie
 
 pytestmark = pytest.mark.extras
@@ -142,3 +142,13 @@ def test_a_damaged_model_is_refused(model, crypt, tmp_path, harm):
         path.write_bytes(path.read_bytes()[:-999])
     with pytest.raises(InputError, match="later Mitodix" if harm == "later" else "damaged"):
         detect(crypt.images, model=path)
+
+
+def test_training_on_coarse_z_stacks():
+    from mitodix_core.forest import Annotated, Growth, train
+
+    movie = simulate(Scene((3, 200, 200), z_step=8, frames=16, cells=24, cycle=700))
+    taught = Annotated(movie.images, movie.divisions, movie.labels)
+    model = train([taught], Growth(trees=4, features=25))
+    found = detect(movie.images, model=model, spacing=movie.scene.aspect).events
+    assert evaluate(found, movie.divisions, radius=10, aspect=movie.scene.aspect).f1 > 0.6
