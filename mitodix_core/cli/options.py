@@ -95,13 +95,13 @@ def job_of(options: Namespace) -> Any:
     return Job(**given, settings=chosen_settings(options))
 
 
-def progress_bar(unit: str = "frame", name: str = "") -> Callable[[range], Iterable[int]]:
+def progress_bar(unit: str = "frame") -> Callable[[range], Iterable[int]]:
     """Show progress on a terminal, and nothing elsewhere."""
     if not sys.stderr.isatty():
         return iter
     from tqdm import tqdm
 
-    return lambda steps: tqdm(steps, name, unit=unit, leave=False)
+    return lambda steps: tqdm(steps, unit=unit, leave=False)
 
 
 def progress_lines(steps: range) -> Iterator[int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..frames.frame import fingerprint
 from ..frames.supply import name_of, naming_files
 from ..parallel import in_threads
-from ..pipeline import settings_for
+from ..pipeline import Progress, settings_for
 from ..result import Cell, Division, Doubt, Result, counted, in_order, table_of
 from ..selection.decision import Candidate, decide
 from ..settings import FOREST, Settings
@@ -33,7 +33,7 @@ def detect_with(
     model: Model | str | PathLike[str],
     images: Frames,
     threads: int,
-    progress: Callable[[range], Iterable[int]],
+    progress: Progress,
     chosen: dict[str, Any],
 ) -> Result:
     """Return the result. Its labels are the outlines of the events' cells."""
@@ -79,7 +79,7 @@ def search(
     images: Frames,
     layout: Layout,
     threads: int,
-    progress: Callable[[range], Iterable[int]],
+    progress: Progress,
 ) -> tuple[Peaks, Joins]:
     """Return the maxima of the vote maps of every slice, and their joins, judged."""
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import replace
-from typing import Callable, Iterable, Sequence
+from typing import Callable, Sequence
 
 import numpy as np
 
 from ..arrays import Array, concatenate, length
 from ..errors import InputError
 from ..parallel import in_threads, thread_count
+from ..pipeline import Progress
 from .annotations import Annotated, is_whole
 from .crf import Field
 from .growing import Forest, Growth, grow_tree, join
@@ -34,7 +35,7 @@ def train(
     radius: float | None = None,
     seed: int = 0,
     threads: int | None = None,
-    progress: Callable[[range], Iterable[int]] = iter,
+    progress: Progress = iter,
 ) -> Model:
     """Return a model, with its cross-validation: over movies, or over blocks of time in one."""
     with tempfile.TemporaryFile(prefix="mitodix-") as store:
@@ -65,7 +66,7 @@ class Trainer:
         # The peaks are not quite where the annotations are.
         self.field = Field(float(away.mean()), float(np.hypot(away.std(), 0.2)))
 
-    def run(self, progress: Callable[[range], Iterable[int]]) -> Model:
+    def run(self, progress: Progress) -> Model:
         """Return the model."""
         folds, movies = np.unique(np.concatenate(self.folds)), self.movies
         steps = iter(progress(range(ROUNDS * len(folds) + 1)))

@@ -36,7 +36,7 @@ class ContextDetector(Detector):
         self._links = [(np.zeros((0, 2), int), np.zeros((0, 3), int), np.zeros((0, 3), int))]
         self._drift: list[Array] = []  # since the first frame
         self._gains: list[float] = []
-        self._gain, self._rows, self._places, self._frame_radius = 1.0, 0, 0, 1.0
+        self._rows, self._places, self._frame_radius = 0, 0, 1.0
 
     def measure(self, frame: Frame) -> tuple[Bodies, Claims]:
         """Find the frame's bodies."""
@@ -50,18 +50,19 @@ class ContextDetector(Detector):
         self._rows += len(bodies)
         self._places += int(claims.place.max(initial=-1)) + 1
         likeness, drift = np.full(len(frame.masks), np.nan), np.zeros(len(self.shape))
+        gain = 1.0
         if self._bodies:
-            drift, before = self._drift[-1], self._bodies[-1]
+            drift, gain, before = self._drift[-1], self._gains[-1], self._bodies[-1]
             before, now = (
                 before[before.kind == MASK],
-                _steadied(bodies, drift, self._gain)[: len(frame.masks)],
+                _steadied(bodies, drift, gain)[: len(frame.masks)],
             )
-            shift, gain = common_change(before, now, frame.radius)
-            drift, self._gain = drift + shift, self._gain * gain
-            likeness = _likeness(_steadied(now, shift, gain), before, frame.radius)
+            shift, factor = common_change(before, now, frame.radius)
+            drift, gain = drift + shift, gain * factor
+            likeness = _likeness(_steadied(now, shift, factor), before, frame.radius)
         self._drift.append(drift)
-        self._gains.append(self._gain)
-        self._bodies.append(_steadied(bodies, drift, self._gain))
+        self._gains.append(gain)
+        self._bodies.append(_steadied(bodies, drift, gain))
         return likeness
 
     def pair_daughters(self) -> Array:
@@ -90,7 +91,7 @@ class ContextDetector(Detector):
         estimated = {
             **found.model.summary(),
             "largest_stage_shift": float(length(np.diff(self._drift, axis=0)).max()),
-            "last_frame_gain": self._gain,
+            "last_frame_gain": self._gains[-1],
         }
         return self._decide(candidates, CUES, estimated, self._moves(found))
 
