@@ -8,7 +8,7 @@ from typing import Iterator, Sequence
 import numpy as np
 
 from mitodix_core import Result, detect
-from mitodix_core.result import Doubt
+from mitodix_core.records.divisions import Doubt
 
 from .markdown import print_table
 from .movies import CURATED, Benchmark, each

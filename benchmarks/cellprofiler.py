@@ -16,7 +16,7 @@ import numpy as np
 from mitodix_core.hosts.cellprofiler import install
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.readers.tables import read_sheet
-from mitodix_core.result import Cell, Division
+from mitodix_core.records.divisions import Cell, Division
 
 from .markdown import print_table
 from .movies import each

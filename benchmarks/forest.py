@@ -12,19 +12,20 @@ from scipy import ndimage as ndi
 from scipy.spatial import Delaunay
 from sklearn.ensemble import RandomForestClassifier
 
-from mitodix_core.arrays import Array, length
-from mitodix_core.evaluation import Curve
+from mitodix_core.analysis.curves import Curve
 from mitodix_core.forest import Annotated, Growth, Model, train
 from mitodix_core.forest.crf import TERMS, Joins
-from mitodix_core.forest.detection import candidates, search
 from mitodix_core.forest.growing import MOTHER, PAIR
 from mitodix_core.forest.haar import laid_out, random_features
+from mitodix_core.forest.method import HoughForest, candidates
 from mitodix_core.forest.planes import KINDS, Layout, slices_of
 from mitodix_core.forest.voting import Peaks, Voter, windows
-from mitodix_core.parallel import cores
-from mitodix_core.result import Cell, Division
-from mitodix_core.settings import Settings
+from mitodix_core.records.arrays import Array, concatenate, length
+from mitodix_core.records.divisions import Cell, Division
+from mitodix_core.records.movie import InMemory, Shot
+from mitodix_core.records.settings import Settings
 from mitodix_core.simulation import CRYPT, simulate
+from mitodix_core.system.parallel import cores
 
 from .markdown import print_table
 from .movies import Benchmark, each
@@ -147,7 +148,12 @@ def _layout(model: Model, movie: Benchmark) -> Layout:
 
 
 def _search(model: Model, movie: Benchmark) -> tuple[Peaks, Joins]:
-    return search(model, movie.images, _layout(model, movie), cores(), iter)
+    forest, images = HoughForest(model, {}, {}, cores()), InMemory(movie.images)
+    forest.preview(images)
+    for t, image in enumerate(images):
+        forest.add(forest.measure(Shot(t, image)))
+    forest.find(images)
+    return concatenate(forest.peaks), concatenate(forest.joins)
 
 
 def _windows(layout: Layout, images: Array) -> Iterator[tuple[list[Array], int, int]]:

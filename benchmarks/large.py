@@ -9,7 +9,7 @@ from typing import Iterable
 import numpy as np
 import tifffile
 
-from mitodix_core.arrays import Array
+from mitodix_core.records.arrays import Array
 from mitodix_core.simulation import Scene, simulate
 from mitodix_core.simulation.files import save_movie
 

@@ -13,10 +13,10 @@ from ctc_metrics import evaluate_sequence
 from laptrack import LapTrack
 
 from mitodix_core import Result, detect
-from mitodix_core.cells import Moves
-from mitodix_core.evaluation import evaluate
-from mitodix_core.job import Job
-from mitodix_core.result import Division, cells_at
+from mitodix_core.analysis.evaluation import evaluate
+from mitodix_core.api.job import Job
+from mitodix_core.records.cells import Moves
+from mitodix_core.records.divisions import Division, cells_at
 from mitodix_core.simulation import simulate
 
 from .markdown import print_table

@@ -10,13 +10,13 @@ from typing import Any, Iterable, Iterator
 import numpy as np
 
 from mitodix_core import Result, detect
-from mitodix_core.arrays import Array
-from mitodix_core.evaluation import Score, evaluate
-from mitodix_core.frames.masks import measure_masks
+from mitodix_core.analysis.evaluation import Score, evaluate
+from mitodix_core.imaging.lineage import Lineage
+from mitodix_core.imaging.masks import measure_masks
 from mitodix_core.readers import open_movie
 from mitodix_core.readers.divisions import read_parents
-from mitodix_core.result import Division
-from mitodix_core.tracking.lineage import Lineage
+from mitodix_core.records.arrays import Array
+from mitodix_core.records.divisions import Division
 
 CURATED = ("hela01", "hela02", "sim01", "sim02")
 

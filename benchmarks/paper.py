@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from mitodix_core import Result, Settings, detect
-from mitodix_core.arrays import Array, concatenate, length
-from mitodix_core.candidates.change import view
-from mitodix_core.evaluation import Curve
-from mitodix_core.frames.frame import frame_from_labels
-from mitodix_core.methods.published import PublishedDetector
+from mitodix_core.analysis.curves import Curve
+from mitodix_core.published.change import view
+from mitodix_core.published.method import Published
+from mitodix_core.records.arrays import Array, concatenate, length
+from mitodix_core.records.movie import Shot
 
 from .markdown import print_table
 from .movies import CURATED, Benchmark, each
@@ -37,11 +37,10 @@ def _candidates(movie: Benchmark) -> Sequence[object]:
     """Rank all cells as mothers: by their change, and as outliers among the patches."""
     assert movie.labels is not None
     settings, patches = Settings(method="published"), []
-    detector = PublishedDetector(settings)
+    detector = Published(settings, segments=False, skip_checks=True)
     for t, (image, labels) in enumerate(zip(movie.images, movie.labels)):
-        frame = frame_from_labels(t, image, labels, settings)
-        detector.find_candidates(frame)
-        cut = view(frame, movie.radius).patches
+        detector.add(measured := detector.measure(Shot(t, image, labels)))
+        cut = view(measured[0], movie.radius).patches
         patches.append(cut.signal * cut.weights)
     cells, truth = concatenate(detector.cells), movie.lineage.divisions()
     is_mother = np.zeros(len(cells), bool)

@@ -15,8 +15,8 @@ from skimage.feature import peak_local_max
 from skimage.filters import threshold_otsu
 from skimage.segmentation import watershed
 
-from mitodix_core.arrays import Array
 from mitodix_core.readers import open_movie
+from mitodix_core.records.arrays import Array
 from mitodix_core.simulation.mask_errors import shuffle_labels
 
 # Sequence, where its curated masks are, mean radius, width of the border without annotation.

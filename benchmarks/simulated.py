@@ -10,8 +10,8 @@ from typing import Any, Sequence
 import numpy as np
 
 from mitodix_core import detect
-from mitodix_core.evaluation import evaluate
-from mitodix_core.result import Flag
+from mitodix_core.analysis.evaluation import evaluate
+from mitodix_core.records.divisions import Flag
 from mitodix_core.simulation import Scene, simulate
 
 from .markdown import print_table

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from mitodix_core.writers.exports import EXPORTS
+from mitodix_core.records.files import EXPORTS
 
 from . import large
 from .markdown import print_table

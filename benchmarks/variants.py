@@ -8,9 +8,9 @@ from typing import Callable, Iterator
 import numpy as np
 from scipy import ndimage as ndi
 
-from mitodix_core.arrays import Array
-from mitodix_core.result import Cell
-from mitodix_core.tracking.lineage import Lineage
+from mitodix_core.imaging.lineage import Lineage
+from mitodix_core.records.arrays import Array
+from mitodix_core.records.divisions import Cell
 
 from .movies import Benchmark
 

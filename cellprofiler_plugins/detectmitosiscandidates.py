@@ -41,17 +41,17 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Sequence
 
+import numpy as np
 from _mitodix import display, groups, stage
 from _mitodix.movie import Movie
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER
+from cellprofiler_core.setting import Binary
 from cellprofiler_core.setting.subscriber import ImageSubscriber
-
-from mitodix_core import Settings
 
 
 class DetectMitosisCandidates(stage.Stage):
     module_name = "DetectMitosisCandidates"
-    variable_revision_number = 1
+    variable_revision_number = 2
 
     prompts: ClassVar[dict[str, str]] = {"method": "Method"}
     object_features: ClassVar[dict[str, str]] = {"Similarity": COLTYPE_FLOAT}
@@ -62,14 +62,25 @@ class DetectMitosisCandidates(stage.Stage):
     def create_settings(self) -> None:
         super().create_settings()
         self.image_name = ImageSubscriber(
-            "Select the nuclear image",
+            stage.OWN_PROMPTS["channel"],
             "DNA",
             doc="Choose the grayscale image of the nuclei. The raw one is best: rescaling each "
             "frame by itself hides that a mother's intensity passes on to her daughters.",
         )
+        self.skip_checks = Binary(
+            stage.OWN_PROMPTS["skip_checks"],
+            False,
+            doc="The run stops if the objects plainly belong to other images, such as those of "
+            "the next frame. Choose Yes if they are right all the same.",
+        )
 
     def settings(self) -> list[Any]:
-        return [self.image_name, *super().settings()]
+        return [self.image_name, *super().settings(), self.skip_checks]
+
+    def upgrade_settings(
+        self, values: list[str], revision: int, name: str
+    ) -> tuple[list[str], int]:
+        return ([*values, "No"], 2) if revision == 1 else (values, revision)
 
     def prepare_run(self, workspace: Any) -> bool:
         self._whole_run = len(workspace.measurements.get_image_numbers())
@@ -83,7 +94,7 @@ class DetectMitosisCandidates(stage.Stage):
         )
         self.movie = Movie(image_numbers, files, testing=pipeline.test_mode)
 
-    def run(self, workspace: Any) -> None:
+    def run_cycle(self, workspace: Any) -> None:
         number, pipeline = workspace.measurements.image_set_number, workspace.pipeline
         if self.movie is None or number not in self.movie.numbers:  # Test mode jumps about
             numbers = next(n for _, n in pipeline.get_groupings(workspace)[1] if number in n)
@@ -95,15 +106,18 @@ class DetectMitosisCandidates(stage.Stage):
         chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
         # CellProfiler's spacing is in the order z, x, y.
         spacing = tuple(image.spacing[axis] for axis in (0, 2, 1)) if image.volumetric else None
-        settings = Settings(**chosen, spacing=spacing)
-        similarity = self.movie.add(number, image, objects, settings)
+        name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
+        chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
+        self.movie.add(number, image, objects, chosen)
+        cells, similarity = self.movie.session.provisional()[0], np.full(objects.count, np.nan)
+        similarity[cells.label - 1] = cells.similarity
         frame = self.movie.numbers.index(number)
         self.record(workspace, number, {"Similarity": similarity, "Frame": frame})
         if self.show_window:
             display.keep_frame(workspace, self.image_name.value)
-            masks, shown = self.movie.masks(), workspace.display_data
-            shown.centres = masks.centre / settings.aspect(image.pixel_data.ndim)
-            shown.similarity, shown.first = similarity[masks.label - 1], len(self.movie.seen) == 1
+            shown = workspace.display_data
+            shown.centres, shown.similarity = cells.position, cells.similarity
+            shown.first = len(self.movie.seen) == 1
 
     def display(self, workspace: Any, figure: Any) -> None:
         shown = workspace.display_data

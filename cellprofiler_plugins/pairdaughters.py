@@ -21,8 +21,8 @@ Measurements made by this module
 
 **Object measurements:**
 
-- *Mitosis_Candidate:* 1 if the nucleus may be a new daughter, else 0. At the end of the movie
-  **SelectMitoticEvents** adds the daughters that only the later frames revealed.
+- *Mitosis_Candidate:* 1 if the nucleus may be a new daughter, else 0. Later frames can
+  reveal a daughter that was no candidate.
 """
 
 from __future__ import annotations
@@ -40,19 +40,16 @@ class PairDaughters(stage.Stage):
 
     prompts: ClassVar[dict[str, str]] = {"seed": "Random seed"}
     object_features: ClassVar[dict[str, str]] = {"Candidate": COLTYPE_INTEGER}
-    settled_late = True
 
-    def run(self, workspace: Any) -> None:
+    def run_cycle(self, workspace: Any) -> None:
         movie, number = self.current_movie(workspace), workspace.measurements.image_set_number
-        triplets, now = movie.pair(), movie.masks()
+        cells, sisters, mothers = movie.session.provisional()
         candidate = np.zeros(movie.object_counts[number], int)
-        candidate[now.label[triplets[:, 1:]] - 1] = 1
+        candidate[cells.label[sisters] - 1] = 1
         self.record(workspace, number, {"Candidate": candidate})
         if self.show_window:
             display.keep_frame(workspace, self.partners(workspace.pipeline)[0].image_name.value)
-            centres = [movie.masks(1).centre[triplets[:, :1]], now.centre[triplets[:, 1:]]]
-            aspect = movie.detector.settings.aspect(now.centre.shape[1])
-            workspace.display_data.triplets = np.concatenate(centres, axis=1) / aspect
+            workspace.display_data.triplets = np.hstack([mothers[:, None], cells.position[sisters]])
 
     def display(self, workspace: Any, figure: Any) -> None:
         triplets = workspace.display_data.triplets

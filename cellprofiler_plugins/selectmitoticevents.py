@@ -41,7 +41,6 @@ Measurements made by this module
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, ClassVar, Sequence
 
@@ -54,10 +53,9 @@ from cellprofiler_core.setting import Binary, ValidationError
 from cellprofiler_core.setting.multichoice import MultiChoice
 from cellprofiler_core.setting.text import Directory
 
-from mitodix_core import InputError, Result
-from mitodix_core.selection.programme import check_solver
-from mitodix_core.writers.exports import EXPORTS
-from mitodix_core.writers.folder import claim_outputs
+from mitodix_core import InputError, Result, Settings
+from mitodix_core.api import check_solver, claim_outputs
+from mitodix_core.records.files import EXPORTS
 
 
 class SelectMitoticEvents(stage.Stage):
@@ -131,13 +129,13 @@ class SelectMitoticEvents(stage.Stage):
             claim_outputs(folder, (), self.wants_report.value, self.exports.selections, False)
             movie.keeps_pixels = bool(self.wants_report.value or self.exports.selections)
 
-    def run(self, workspace: Any) -> None:
+    def run_cycle(self, workspace: Any) -> None:
         movie, number = self.current_movie(workspace), workspace.measurements.image_set_number
         self.record(workspace, number, features.no_divisions(movie.object_counts[number]))
         testing, result = workspace.pipeline.test_mode, None
         if testing:
-            movie.detector.settings = replace(movie.detector.settings, **self.chosen())
-            result = movie.detector.select_events()
+            result = movie.session.result()
+            result = result.with_threshold(Settings(**self.chosen()).threshold)
             self.record(workspace, number, features.features(result, movie)[-1])
         elif number == movie.numbers[-1]:
             # Not in post_group: after an error there, CellProfiler exits with status 0.
@@ -169,18 +167,11 @@ class SelectMitoticEvents(stage.Stage):
         return root / groups.folder_of(workspace.measurements, number)
 
     def _finish(self, workspace: Any, movie: Movie) -> Result:
-        result, name = movie.detector.select_events(), self.objects_name.value
-        inputs = {"images": movie.images.description, "labels": {"cellprofiler_objects": name}}
+        result, name = movie.session.result(), self.objects_name.value
         folder = self._folder(workspace, movie.numbers[0])
-        title = groups.folder_of(workspace.measurements, movie.numbers[0]).as_posix()
-        result = replace(result, inputs=inputs, name=title)
-        if movie.keeps_pixels:
-            result = replace(result, images=movie.images, labels=movie.labels)
         result.save(folder, report=self.wants_report.value, export=self.exports.selections)
         for number, values in zip(movie.seen, features.features(result, movie)):
             if values["Role"].any() or values["DivisionCount"]:
-                paired = workspace.measurements[name, "Mitosis_Candidate", number]
-                values["Candidate"] = paired | (values["Role"] == features.DAUGHTER)
                 self.record(workspace, number, values)
         columns = np.array(list(features.relationships(result, movie)), int).reshape(-1, 4).T
         workspace.measurements.add_relate_measurement(

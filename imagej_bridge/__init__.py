@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import mitodix_core
-from mitodix_core.readers.movie import ALL, LABELS, Movie, labels_like
+from mitodix_core.readers.movie import ALL, LABELS, SourceMovie, labels_like
 
 from .results import ImageJResult
 from .rois import RoiLabels, rois_in
@@ -38,10 +38,10 @@ def detect(
         As for `mitodix_core.detect`. The image's calibration gives the scale.
     """
     every = channel is None and settings.get("model") is not None
-    movie = Movie(source_of(image), ALL if every else channel, axes)
+    movie = SourceMovie(source_of(image), ALL if every else channel, axes)
     rois = rois_in(labels)
     cells: Any = None if rois is None else RoiLabels(rois, movie)
     if labels is not None and rois is None:
-        cells = labels_like(movie, partial(Movie, source_of(labels), LABELS))
+        cells = labels_like(movie, partial(SourceMovie, source_of(labels), LABELS))
     found = mitodix_core.detect(movie, cells, **{"name": movie.source.name, **settings})
     return ImageJResult.of(found)

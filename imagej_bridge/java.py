@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mitodix_core import InputError
-from mitodix_core.extras import require
+from mitodix_core.api import require
 
 
 def java(name: str) -> Any:

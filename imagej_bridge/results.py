@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from typing import Any
 
 from mitodix_core import Result
@@ -12,11 +11,6 @@ from .java import java
 
 class ImageJResult(Result):
     """The core's result. Frames count from 0 in its tables, and from 1 in ImageJ."""
-
-    @classmethod
-    def of(cls, result: Result) -> ImageJResult:
-        """Add the methods below to a result."""
-        return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
     def results_table(self) -> Any:
         """Return events.csv as a ResultsTable."""
@@ -31,10 +25,8 @@ class ImageJResult(Result):
 
     def rois(self) -> list[Any]:
         """Return the outlines of each event's mother and daughters, on their frames."""
-        from mitodix_core.writers.rois import event_rois
-
         decoder = java("ij.io.RoiDecoder")
-        return [decoder.openFromByteArray(roi.tobytes()) for roi in event_rois(self)]
+        return [decoder.openFromByteArray(roi.tobytes()) for roi in self.outlines()]
 
     def overlay(self) -> Any:
         """Return the outlines as an Overlay, for `image.setOverlay`."""

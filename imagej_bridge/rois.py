@@ -8,8 +8,8 @@ from typing import Any, Iterator, Sequence
 import numpy as np
 
 from mitodix_core import InputError
-from mitodix_core.arrays import Array
-from mitodix_core.readers import Movie
+from mitodix_core.readers.movie import SourceMovie
+from mitodix_core.records.arrays import Array
 
 from .java import java
 
@@ -26,7 +26,7 @@ def rois_in(labels: Any) -> list[Any] | None:
 class RoiLabels:
     """Each ROI is one cell, labelled by its place in the list. In 3D, ROIs of one name are one."""
 
-    def __init__(self, rois: Sequence[Any], movie: Movie) -> None:
+    def __init__(self, rois: Sequence[Any], movie: SourceMovie) -> None:
         if not rois:
             raise InputError("there are no ROIs")
         self._shape, self._length, self._rois = movie.shape, len(movie), defaultdict(list)
@@ -59,7 +59,7 @@ class RoiLabels:
         return labels
 
 
-def _places(rois: Sequence[Any], movie: Movie) -> Iterator[tuple[int, int]]:
+def _places(rois: Sequence[Any], movie: SourceMovie) -> Iterator[tuple[int, int]]:
     """Yield each ROI's frame and slice from 0, whether it has those or a plane's number."""
     sizes = dict(zip(movie.source.axes, movie.source.shape))
     slices, frames, channels = (sizes.get(axis, 1) for axis in "ZTC")

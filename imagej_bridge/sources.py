@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from mitodix_core import InputError
-from mitodix_core.arrays import Array
 from mitodix_core.readers.scale import Scale, minutes
 from mitodix_core.readers.source import Index, Source
+from mitodix_core.records.arrays import Array
 
 from .java import java
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mitodix_core.cli import main
-from mitodix_core.settings import METHODS
+from mitodix_core.records.settings import METHODS
 from mitodix_core.simulation import Scene, simulate
 from mitodix_core.simulation.files import save_movie
 

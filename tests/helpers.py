@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 from mitodix_core import Settings
-from mitodix_core.evaluation import evaluate
-from mitodix_core.frames.frame import frame_from_labels
+from mitodix_core.analysis.evaluation import evaluate
+from mitodix_core.imaging.frame import frame_from_labels
+from mitodix_core.simulation.files import save_movie
+from mitodix_core.simulation.movie import simulate
+from mitodix_core.simulation.scene import Scene
 
 ROOT = Path(__file__).parents[1]
 
@@ -62,3 +65,17 @@ def contents(folder):
         for path in folder.rglob("*")
         if path.is_file()
     }
+
+
+def make_plate(folder, count):
+    rows = ["Name;Images;Labels;Treatment;Dose"]
+    for i in range(count):
+        treated = i % 2
+        scene = Scene(
+            (128, 128), frames=8, cells=9, radius=7, cycle=500 * (1 + 2 * treated), seed=i
+        )
+        save_movie(simulate(scene), folder / "movies", f"{i}_")
+        files = f"movies/{i}_images.tif;movies\\{i}_labels.tif"
+        rows.append(f"well {i};{files};{['control', '=drug'][treated]};{-treated},5")
+    (folder / "plate.csv").write_text("\n".join(rows))
+    return folder / "plate.csv"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mitodix_core.report.marks import COLOURS
+from mitodix_core.records.files import COLOURS
 
 MOTHER, DAUGHTER, _ = (f"#{bytes(colour).hex()}" for colour in COLOURS)
 

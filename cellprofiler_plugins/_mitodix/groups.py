@@ -8,7 +8,7 @@ from typing import Any, Sequence
 from urllib.parse import unquote
 
 from mitodix_core import InputError
-from mitodix_core.names import folder_name
+from mitodix_core.api import folder_name
 
 TIME_TAG = re.compile(r"metadata_(t|time\w*|frame\w*|tp)", re.IGNORECASE)
 HEADER_TAG = re.compile(r"Metadata_(FileLocation|Size\w+|ColorFormat|ChannelName)")

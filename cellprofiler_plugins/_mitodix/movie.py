@@ -1,4 +1,4 @@
-"""One group of image sets, as the core's detector sees it."""
+"""One group of image sets, as a session of the core."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from mitodix_core import InputError, Settings
-from mitodix_core.arrays import Array
-from mitodix_core.frames.frame import Frame, frame_from_labels
-from mitodix_core.pipeline import new_detector
-from mitodix_core.spool import Spool
+from mitodix_core import InputError, Session
+from mitodix_core.records.arrays import Array
 
 TEST_FRAMES = 12  # Test mode looks back this far
 
@@ -21,73 +18,37 @@ class Movie:
 
     def __init__(self, numbers: Sequence[int], files: Sequence[Path], *, testing: bool) -> None:
         self.numbers = [int(number) for number in numbers]
-        self.seen: list[int] = []  # the image number of each of the detector's frames
+        self.seen: list[int] = []  # the image number of each of the session's frames
         self.object_counts: dict[int, int] = {}
-        self.images, self.labels = Spool(files), Spool(files)
         self.keeps_pixels = self.finished = False
-        self._testing = testing
+        self._files, self._testing = files, testing
         self._recent: dict[int, tuple[Array, Array]] = {}
-        self._frames: list[Frame] = []
-        self._triplets: Array | None = None
 
     @property
     def current(self) -> int | None:
         """The image number of the last frame."""
         return self.seen[-1] if self.seen else None
 
-    def add(self, number: int, image: Any, objects: Any, settings: Settings) -> Array:
-        """Stage 1. Return the similarity of each object."""
-        pixels, labels = _counts(image), np.asarray(objects.segmented)
+    def add(self, number: int, image: Any, objects: Any, options: dict[str, Any]) -> None:
+        """Take an image set. `options` are those of `Session`."""
         self.object_counts[number] = int(objects.count)
-        if self._testing:
-            self._replay(number, settings)
-            self._recent[number] = pixels, labels
-        else:
-            self.check_none_skipped(self.numbers.index(number))
-            if not self.seen:
-                self.detector = new_detector(settings)
-            if self.keeps_pixels:
-                self.images[len(self.seen)], self.labels[len(self.seen)] = pixels, labels
-        similarity = np.full(objects.count, np.nan)
-        found = self._advance(number, pixels, labels)
-        similarity[self._frames[-1].masks.label - 1] = found
-        return similarity
-
-    def pair(self) -> Array:
-        """Stage 2. Return the rows of the masks of each likely (mother, daughter, daughter)."""
-        if self._triplets is None:
-            self._triplets = self.detector.pair_daughters()
-        return self._triplets
-
-    def masks(self, back: int = 0) -> Any:
-        """Return the table of the last frame's masks, or of the frame before."""
-        return self._frames[max(len(self._frames) - 1 - back, 0)].masks
-
-    def check_none_skipped(self, frames: int) -> None:
-        """Refuse to go on unless so many frames have been seen."""
-        if len(self.seen) < frames:
+        self._recent[number] = _counts(image), np.asarray(objects.segmented)
+        first = number
+        if self._testing:  # frames repeat and skip: start again from those that lead up to this one
+            while first - 1 in self._recent and number - first < TEST_FRAMES:
+                first -= 1
+            self.seen = []
+        elif len(self.seen) < self.numbers.index(number):
             raise InputError(
                 f"image set {self.numbers[len(self.seen)]} was skipped, by FlagImage or after an "
                 "error. Divisions can be found only if every frame of the movie is analysed."
             )
-
-    def _advance(self, number: int, pixels: Array, labels: Array) -> Array:
-        if self.seen:
-            self.pair()
-        frame = frame_from_labels(len(self.seen), pixels, labels, self.detector.settings)
-        self._frames, self._triplets = [*self._frames[-1:], frame], None
-        self.seen.append(number)
-        return self.detector.find_candidates(frame)
-
-    def _replay(self, number: int, settings: Settings) -> None:
-        """In Test mode frames repeat and skip: start again from those that lead up to this one."""
-        first = number
-        while first - 1 in self._recent and number - first < TEST_FRAMES:
-            first -= 1
-        self._recent = {n: self._recent[n] for n in range(first, number)}
-        self.detector, self.seen, self._frames = new_detector(settings), [], []
-        for earlier, (pixels, labels) in self._recent.items():
-            self._advance(earlier, pixels, labels)
+        self._recent = {n: self._recent[n] for n in range(first, number + 1)}
+        if not self.seen:
+            self.session = Session(keep_frames=self.keeps_pixels, files=self._files, **options)
+        for earlier, frame in self._recent.items():
+            self.session.add(*frame)
+            self.seen.append(earlier)
 
 
 def _counts(image: Any) -> Array:

@@ -13,12 +13,18 @@ from cellprofiler_core.setting.subscriber import LabelSubscriber
 from cellprofiler_core.setting.text import Text
 
 from mitodix_core import InputError, Settings
-from mitodix_core.settings import METHODS
+from mitodix_core.records.errors import SETTING
+from mitodix_core.records.settings import METHODS
 
 from .movie import Movie
 
 CATEGORY = "Mitosis"
 STAGES = ("DetectMitosisCandidates", "PairDaughters", "SelectMitoticEvents")
+OWN_PROMPTS = {
+    "channel": "Select the image",
+    "labels": "Select the nuclei",
+    "skip_checks": "Skip the input checks?",
+}
 FIELDS = {field.name: field for field in fields(Settings)}
 
 
@@ -38,7 +44,7 @@ class Stage(Module):
 
     def create_settings(self) -> None:
         self.objects_name = LabelSubscriber(
-            "Select the nuclei",
+            OWN_PROMPTS["labels"],
             "Nuclei",
             doc="Choose the objects in which to find divisions: the same in all three modules.",
         )
@@ -63,7 +69,8 @@ class Stage(Module):
                     values[name] = FIELDS[name].metadata["parse"](option.value.strip())
                     Settings(**values)
             except ValueError as error:
-                cause = error if isinstance(error, InputError) else "it must be a number"
+                cause = str(error).replace(f"`{name}`", "it")
+                cause = cause if isinstance(error, InputError) else "it must be a number"
                 raise ValidationError(f"{option.text}: {cause}", option) from None
         return values
 
@@ -92,6 +99,20 @@ class Stage(Module):
         """A headless run does not validate by itself."""
         self.validate_module(workspace.pipeline)
         return True
+
+    def run(self, workspace: Any) -> None:
+        """Word the settings in the core's errors as the modules show them."""
+        try:
+            self.run_cycle(workspace)
+        except InputError as error:
+            stages = self.partners(workspace.pipeline)
+            prompts = {**OWN_PROMPTS, **{k: v for m in stages for k, v in m.prompts.items()}}
+            worded = SETTING.sub(lambda m: f'"{prompts.get(m[1], m[1])}"', str(error))
+            raise InputError(worded) from None
+
+    def run_cycle(self, workspace: Any) -> None:
+        """Do this module's work on one image set."""
+        raise NotImplementedError
 
     def current_movie(self, workspace: Any) -> Movie:
         """Return the movie, which the first module has brought up to this cycle."""

@@ -11,12 +11,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ..readers.tables import number, read_sheet
+from ..records.files import REPORT, REVIEWED
 from ..report.html import page_bytes
-from ..report.page import REPORT
-from ..writers.atomic import staging
-from ..writers.folder import REVIEWED
-from ..writers.ownership import claim, hand_over, json_bytes
-from ..writers.tables import columns_of, csv_bytes, rows_of
+from ..store.ownership import claim, hand_over, json_bytes
+from ..system.atomic import staging
+from ..system.columns import columns_of, csv_bytes, rows_of
 from .plan import OWN_FILES, Entry
 
 EVENTS, SUMMARY, OVERVIEW, RECORD = OWN_FILES

@@ -9,16 +9,16 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..errors import InputError
-from ..job import Job
-from ..names import folder_name
+from ..api.job import Job
 from ..readers.files import is_zarr, positions
 from ..readers.movie_list import TABLES, read_movie_list
 from ..readers.series import matching
-from ..settings import numbers
-from ..writers.atomic import finish
-from ..writers.ownership import read_record
+from ..records.errors import InputError
+from ..records.files import VERSION
+from ..records.settings import numbers
+from ..store.ownership import read_record
+from ..system.atomic import finish
+from ..system.names import folder_name
 
 FIELDS = ("name", "labels", "points", "lineage", "position", "channel")
 SCALE = ("interval", "pixel_size", "spacing")  # settings that differ between movies
@@ -87,7 +87,7 @@ def stamp(job: Job) -> str:
     found = (file for top in tops for file in _contents(top) if not file.name.startswith(".DS"))
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
     options = {**asdict(job), "out": None, "stamp": None}
-    return hashlib.sha256(json.dumps([__version__, options, sorted(files)]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([VERSION, options, sorted(files)]).encode()).hexdigest()
 
 
 def is_done(job: Job) -> bool:
@@ -98,7 +98,7 @@ def is_done(job: Job) -> bool:
         record = read_record(folder / "run.json")
     except (InputError, OSError):
         return False
-    return record["inputs"].get("stamp") == job.stamp and all(
+    return record["inputs"]["images"].get("stamp") == job.stamp and all(
         (folder / name).exists() for name in record["files"]
     )
 

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, Iterator, Sequence
 
-from ..errors import InputError, in_one_line
-from ..extras import require
-from ..job import Job
+from ..api.job import Job
+from ..records.errors import InputError, in_one_line
+from ..system.extras import require
 
 DIED = "its process was killed, perhaps for lack of memory"
 

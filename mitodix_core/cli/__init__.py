@@ -10,8 +10,8 @@ import sys
 from io import TextIOWrapper
 from typing import NoReturn, Sequence, cast
 
-from .. import __version__
-from ..errors import InputError, in_one_line
+from ..records.errors import InputError, in_one_line
+from ..records.files import VERSION
 from . import batch, demo, detect, evaluate, install, report, review, simulate, train
 
 
@@ -23,7 +23,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, print its summary and return the exit status."""
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
-    parser.add_argument("--version", action="version", version=f"mitodix {__version__}")
+    parser.add_argument("--version", action="version", version=f"mitodix {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (demo, detect, batch, report, review, evaluate, train, install, simulate):
         name = module.__name__.rpartition(".")[2]

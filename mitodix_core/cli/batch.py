@@ -6,7 +6,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..records.errors import InputError
+from ..records.settings import Settings
+from ..records.words import counted
 from .options import add_detection, count, job_of, progress_bar
 
 
@@ -33,13 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Run what is missing, combine all, and return the summary line or raise it."""
+    from ..api import check_exports, cores
     from ..batch.combining import OVERVIEW, SUMMARY, claim_batch, combine
     from ..batch.plan import is_done, plan, stamp
     from ..batch.running import outcomes
-    from ..parallel import cores
-    from ..result import counted
-    from ..settings import Settings
-    from ..writers.exports import check_exports
 
     template, folder = job_of(options), Path(options.out)
     paths = {name: getattr(template, name) for name in ("out", "labels", "model")}

@@ -22,8 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Simulate, detect, score and return what to print."""
-    from ..evaluation import evaluate
-    from ..job import Job
+    from ..api import Job, evaluate
     from ..simulation import Scene, simulate
     from ..simulation.files import save_movie
 

@@ -7,9 +7,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..settings import Settings, numbers
-from ..writers.ownership import read_record
+from ..records.errors import InputError
+from ..records.settings import Settings, numbers
 from .options import add_settings, add_tables
 
 
@@ -43,8 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Score and return the summary line."""
-    from ..evaluation import evaluate
-    from ..evaluation.plots import save_score
+    from ..api import evaluate, save_score
     from ..readers import open_movie
     from ..readers.divisions import read_divisions
 
@@ -80,6 +78,8 @@ def run(options: Namespace) -> str:
 
 
 def _run_record(path: Path) -> dict[str, Any]:
+    from ..api import read_record
+
     if not path.is_file():
         return {}
     record = read_record(path)

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import Any, Callable, Container, Iterable, Iterator
 
-from ..settings import Settings
-from ..writers.exports import EXPORTS
+from ..records.files import EXPORTS
+from ..records.settings import Settings
 
 
 def count(text: str) -> int:
@@ -89,7 +89,7 @@ def chosen_settings(options: Namespace) -> dict[str, Any]:
 
 def job_of(options: Namespace) -> Any:
     """Return the `Job` that the options describe."""
-    from ..job import Job
+    from ..api import Job
 
     given = {one.name: getattr(options, one.name) for one in fields(Job) if one.name in options}
     return Job(**given, settings=chosen_settings(options))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..records.files import REPORT, REVIEWED
 from .options import add_exports
 
 
@@ -16,11 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Write and return the summary line."""
-    from ..readers.results import load
-    from ..report.page import REPORT
-    from ..writers.amending import amend
-    from ..writers.folder import REVIEWED
+    from ..api import write_again
 
-    folder, result = options.folder, load(options.folder)
-    amend(result, folder, [], options.export)
+    folder, result = options.folder, write_again(options.folder, options.export)
     return f"{result.summary()}{' before review' * (folder / REVIEWED).exists()}: {folder / REPORT}"

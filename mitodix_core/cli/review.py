@@ -5,6 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..records.files import REVIEWED
+from ..records.words import counted
 from .options import add_exports
 
 
@@ -19,19 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Merge the decisions with the folder's, apply them and return the summary line."""
-    from ..readers.results import load
-    from ..result import counted
-    from ..review.applying import merged, reviewed
-    from ..review.decisions import DECISIONS, read_decisions
-    from ..writers.amending import amend
-    from ..writers.folder import REVIEWED
+    from ..api import apply_review
 
-    folder, result = options.folder, load(options.folder)
-    decisions = read_decisions(options.decisions, result, any_movie=options.skip_checks)
-    if (saved := folder / DECISIONS).exists() and not saved.samefile(options.decisions):
-        decisions = merged(read_decisions(saved, result), decisions, result)
-    if not decisions:
-        return f"{options.decisions} holds no decision, so nothing was changed"
-    amend(result, folder, decisions, options.export)
-    count = counted(len(reviewed(result, decisions).events), "division")
-    return f"{count} after review, {len(result.events)} before: {folder / REVIEWED / 'events.csv'}"
+    folder, file = options.folder, options.decisions
+    before, after = apply_review(folder, file, options.export, skip_checks=options.skip_checks)
+    if after is None:
+        return f"{file} holds no decision, so nothing was changed"
+    count = counted(len(after.events), "division")
+    return f"{count} after review, {len(before.events)} before: {folder / REVIEWED / 'events.csv'}"

@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..errors import InputError
+from ..records.errors import InputError
+from ..records.settings import Settings
 from .options import add_reading, add_settings, add_tables, chosen_settings, count, progress_bar
 
 
@@ -35,7 +36,6 @@ def run(options: Namespace) -> str:
     """Train, save and return the summary line."""
     from ..forest import Annotated, Growth, train
     from ..forest.model import check_model_path
-    from ..pipeline import settings_for
     from ..readers import open_labels, open_movie
     from ..readers.divisions import read_divisions
     from ..readers.movie import ALL
@@ -61,7 +61,7 @@ def run(options: Namespace) -> str:
                 axes=options.axes,
                 allow_gaps=options.allow_gaps,
             )
-            settings = settings_for(files.enter_context(images), **chosen_settings(options))
+            settings = Settings.of(files.enter_context(images).scale, chosen_settings(options))
             labels = (
                 files.enter_context(open_labels(row["labels"], images))
                 if row.get("labels")
@@ -74,7 +74,7 @@ def run(options: Namespace) -> str:
                 settings=settings,
                 lone_mothers=True,
             )
-            movies.append(Annotated(images, divisions, labels, images.channel_count))
+            movies.append(Annotated(images, divisions, labels, images.channel_count or 1))
         model = train(
             movies,
             Growth(**sizes),

@@ -7,11 +7,11 @@ from typing import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Frames, box_around, length
-from ..errors import InputError
-from ..frames.masks import find_masks, radius_of
-from ..frames.supply import check_lengths, name_of
-from ..result import Cell, Division
+from ..imaging.masks import find_masks, radius_of
+from ..records.arrays import Array, box_around, length
+from ..records.divisions import Cell, Division
+from ..records.errors import InputError
+from ..records.movie import Frames, check_lengths, name_of
 
 SISTERS_APART = 2.4  # radii, in a typical division
 
@@ -42,7 +42,7 @@ class Annotated:
                 ):
                     raise InputError(
                         f"the division in frame {division.frame} at x={at[-1]:g}, y={at[-2]:g} "
-                        f"lies outside {name}: check --frame-base, --units and the z column"
+                        f"lies outside {name}: check `frame_base`, `units` and the z column"
                     )
 
     def radius(self) -> float | None:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.special import expit
 
-from ..arrays import Array, Table, length, nearest
+from ..records.arrays import Array, Table, length, nearest
 from .growing import MOTHER, PAIR
 from .voting import Peaks
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Table
-from ..errors import InputError
+from ..records.arrays import Array, Table
+from ..records.errors import InputError
 from .haar import BOX, kernel, random_features, responses
 
 BACKGROUND, MOTHER, PAIR = range(3)

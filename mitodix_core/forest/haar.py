@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from ..arrays import Array
+from ..records.arrays import Array
 from .planes import REACH, WIDEST, Layout
 
 BOX = 6

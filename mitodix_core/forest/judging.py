@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..records.arrays import Array
 from .growing import MOTHER, Forest, Growth, Samples, grow_tree
 from .haar import kernel, responses, turns_of
 from .planes import STRETCH, Layout

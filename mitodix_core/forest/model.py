@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..writers.atomic import check_writable, staging
+from ..records.errors import InputError
+from ..system.atomic import check_writable, staging
 from .crf import TERMS, Field
 from .growing import Forest
 from .haar import BOX
@@ -112,4 +112,4 @@ def check_model_path(path: Path) -> None:
         try:
             Model.load(path)
         except InputError:
-            raise InputError(f"{path} exists and is no model: choose another --out") from None
+            raise InputError(f"{path} exists and is no model: save it elsewhere") from None

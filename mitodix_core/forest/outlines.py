@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage as ndi
 from skimage.segmentation import watershed
 
-from ..arrays import Array, box_around, length
-from ..cells import elongation
+from ..records.arrays import Array, box_around, length
+from ..records.cells import elongation
 
 EDGE = 0.45  # share of a cell's level, over its surroundings, at its outline
 FARTHEST = 1.6  # radii from the vote

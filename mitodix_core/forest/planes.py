@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..arrays import TINY, Array
-from ..errors import InputError
-from ..frames.frame import checked_aspect
-from ..frames.grid import Grid
-from ..settings import Settings
+from ..imaging.frame import checked_aspect
+from ..imaging.grid import Grid
+from ..records.arrays import TINY, Array
+from ..records.errors import InputError
+from ..records.settings import Settings
 
 KINDS = 2  # planes for each channel: its level, and its edges
 REACH, WIDEST = 3.0, 1.0  # radii: how far a box may lie from its pixel, and its greatest half side

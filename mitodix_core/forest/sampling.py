@@ -8,8 +8,8 @@ from typing import BinaryIO, Sequence
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Array, Table, concatenate
-from ..parallel import in_threads
+from ..records.arrays import Array, Table, concatenate
+from ..system.parallel import in_threads
 from .annotations import Annotated, is_whole, slice_of
 from .growing import BACKGROUND, MOTHER, PAIR, Samples
 from .haar import responses, turns_of

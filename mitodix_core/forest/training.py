@@ -8,10 +8,10 @@ from typing import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array, concatenate, length
-from ..errors import InputError
-from ..parallel import in_threads, thread_count
-from ..pipeline import Progress
+from ..records.arrays import Array, concatenate, length
+from ..records.errors import InputError
+from ..records.movie import Progress
+from ..system.parallel import in_threads, thread_count
 from .annotations import Annotated, is_whole
 from .crf import Field
 from .growing import Forest, Growth, grow_tree, join

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, concatenate, length
-from ..errors import InputError
-from ..evaluation import Curve
+from ..analysis.curves import Curve
+from ..records.arrays import Array, concatenate, length
+from ..records.errors import InputError
 from .annotations import is_whole, slice_of
 from .crf import Field, best_nearby, neighbours
 from .growing import MOTHER, Forest, Samples

@@ -8,7 +8,7 @@ from typing import Iterable, Iterator, Sequence
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..arrays import Array, Table, concatenate
+from ..records.arrays import Array, Table, concatenate
 from .growing import BACKGROUND, MOTHER, PAIR, Forest
 from .haar import box_sum, kernel, laid_out
 from .planes import Layout

@@ -6,8 +6,8 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
-from ..errors import InputError
-from ..writers.atomic import staging
+from ..records.errors import InputError
+from ..system.atomic import staging
 
 CORE = Path(__file__).parents[1]
 PLUGINS = CORE.with_name("cellprofiler_plugins")

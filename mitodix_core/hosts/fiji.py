@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from ..writers.atomic import staging
+from ..system.atomic import staging
 
 SCRIPT = "Detect_Divisions.py"
 TEMPLATE = Path(__file__).parents[2] / "imagej_bridge" / f"{SCRIPT}.in"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import InputError
+from ..records.arrays import Array
+from ..records.errors import InputError
 from .source import Source
 
 
@@ -35,7 +35,7 @@ def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
     if unnamed > 1 or len(set(axes)) < len(axes):
         raise InputError(
             f"cannot tell the axes of {source.name}, of shape {source.shape}: "
-            "name them with --axes, such as TZYX"
+            "name them with `axes`, such as TZYX"
         )
     if "T" in axes and not holds_time:
         raise InputError(
@@ -44,7 +44,7 @@ def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
     if holds_time and "Z" in axes and "T" not in axes:
         raise InputError(
             f"{source.name} is one z-stack: if its slices are times, "
-            f"give --axes {axes.replace('Z', 'T')}"
+            f"give `axes={axes.replace('Z', 'T')}`"
         )
     return axes
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..result import ROLES, Cell, Division
-from ..settings import Settings
-from ..tracking.lineage import Lineage
+from ..imaging.lineage import Lineage
+from ..records.divisions import ROLES, Cell, Division
+from ..records.errors import InputError
+from ..records.settings import Settings
 from .files import open_movie
 from .points import in_pixels
 from .tables import read_sheet

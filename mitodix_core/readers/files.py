@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..arrays import Array
-from ..errors import InputError
-from .movie import LABELS, Movie, labels_like
+from ..records.arrays import Array
+from ..records.errors import InputError
+from .movie import LABELS, SourceMovie, labels_like
 from .series import image_files, in_order
 from .source import Ambiguous, Index, Source, reading
 from .tiff import Tiff, read_plane
@@ -24,7 +24,7 @@ def open_movie(
     position: int | str | None = None,
     axes: str | None = None,
     allow_gaps: bool = False,
-) -> Movie:
+) -> SourceMovie:
     """Open a file, a folder of frames or a pattern. A channel or position is a name or number."""
     path = Path(path)
     with reading(path):
@@ -38,7 +38,7 @@ def open_movie(
             stacks = stacks[:1]
         if source.position is None and position not in (None, 0, "0") and channel != LABELS:
             raise InputError(f"{path} has no position {position}: it holds one alone")
-        movie = Movie(source, channel, axes, stacks, partial(_read_like, source))
+        movie = SourceMovie(source, channel, axes, stacks, partial(_read_like, source))
     except BaseException:
         source.close()
         raise
@@ -46,7 +46,7 @@ def open_movie(
     return movie
 
 
-def open_labels(path: str | PathLike[str], like: Movie | None = None) -> Movie:
+def open_labels(path: str | PathLike[str], like: SourceMovie | None = None) -> SourceMovie:
     """Open label images or masks. `like` settles what the labels' own file leaves open."""
     if like is None:
         return open_movie(path, channel=LABELS)

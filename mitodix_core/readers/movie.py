@@ -5,27 +5,26 @@ from __future__ import annotations
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array
-from ..checks import check_frame_size
-from ..errors import InputError
+from ..imaging.checks import check_frame_size
+from ..records.arrays import Array
+from ..records.errors import InputError
+from ..records.movie import Movie
 from .axes import is_one_colour, name_axes
 from .source import Index, Source, listed, pick
 
 ALL, LABELS = "all channels", "labels"  # what to read, other than a channel
 
 
-class Movie:
+class SourceMovie(Movie):
     """Frames, each (y, x) or (z, y, x), read when asked for. Threads may share it.
 
     The whole movie is in `source`, or that is the first of `stacks`: the files of each frame,
     which `read_file` reads. With the channel `ALL`, frames have the channel first.
     """
-
-    thread_safe = True
 
     def __init__(
         self,
@@ -53,6 +52,10 @@ class Movie:
             names = ("red", "green", "blue", "alpha")
         self.channel_names = list(names[:count]) if len(names) >= count else [""] * count
         self._channel = self._chosen(channel)
+        self.scale = source.scale.settings(deep=len(self.shape) == 3)
+        self.channel_count = (
+            len(self.channel_names[: 3 if self._is_rgb else None]) if self._channel == ALL else 1
+        )
         self.description: dict[str, Any] = {
             "path": source.name,
             "files": sum(map(len, stacks)),
@@ -63,17 +66,7 @@ class Movie:
             "scale": self.scale,
         }
 
-    @property
-    def scale(self) -> dict[str, Any]:
-        """The settings that the metadata gives."""
-        return self.source.scale.settings(deep=len(self.shape) == 3)
-
-    @property
-    def channel_count(self) -> int:
-        """The length of the frames' first axis, if that is the channel, and else 1."""
-        return len(self.channel_names[: 3 if self._is_rgb else None]) if self._channel == ALL else 1
-
-    def other_channels(self) -> dict[str, Movie]:
+    def other_channels(self) -> dict[str, SourceMovie]:
         """Return the channels that were not chosen, by their numbers."""
         others = {}
         if isinstance(self._channel, int):
@@ -101,9 +94,6 @@ class Movie:
             [2**32, 2**16, 1] if planes.itemsize > 1 else [65536, 256, 1], planes[:3], 1
         )
 
-    def __iter__(self) -> Iterator[Array]:
-        return (self[t] for t in range(len(self)))
-
     def file_of(self, t: int) -> str:
         """Return the name of the file that holds a frame."""
         return str(self.files[t]) if self._series else self.source.name
@@ -112,7 +102,7 @@ class Movie:
         """Release the files."""
         self.source.close()
 
-    def __enter__(self) -> Movie:
+    def __enter__(self) -> SourceMovie:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -146,13 +136,13 @@ class Movie:
             return None
         if channel is None:
             raise InputError(
-                f"{name} has {len(names)} channels: choose the nuclear one with --channel "
-                f"({listed(names)}), or if they are times or slices, say so with --axes"
+                f"{name} has {len(names)} channels: choose the nuclear one with `channel` "
+                f"({listed(names)}), or if they are times or slices, say so with `axes`"
             )
         return ALL
 
 
-def labels_like(images: Movie, opener: Callable[[str | None], Movie]) -> Movie:
+def labels_like(images: SourceMovie, opener: Callable[[str | None], SourceMovie]) -> SourceMovie:
     """Open labels with their own axes or, if they fit the images only so, with the images'."""
     for axes in (None, images.description["axes"].replace("C", "")):
         with suppress(InputError):

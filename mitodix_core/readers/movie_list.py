@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Collection, Sequence
 
-from ..errors import InputError
+from ..records.errors import InputError
 from .tables import read_sheet
 
 TABLES = (".csv", ".tsv", ".txt")

@@ -8,8 +8,8 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from ..arrays import Array
-from ..errors import InputError
+from ..records.arrays import Array
+from ..records.errors import InputError
 from .source import Index, Source, reading
 
 

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import InputError
-from ..settings import Settings
+from ..records.arrays import Array
+from ..records.errors import InputError
+from ..records.movie import InMemory, Movie, name_of
+from ..records.settings import Settings
 from .scale import micrometres
 from .tables import Sheet, read_sheet
 
@@ -38,15 +39,27 @@ class Points:
     rows: Array
     description: dict[str, Any]
 
-    def file_of(self, t: int) -> str:
-        """Return the file that holds a frame's points."""
-        return self.description["path"]
-
     def __len__(self) -> int:
         return len(self.rows)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.rows, dtype)
+
+    def by_frame(self, images: Movie) -> Movie:
+        """Return the positions in each frame of a movie."""
+        table = np.atleast_2d(self.rows) if len(self) else np.zeros((0, 3))
+        for stray in table[~np.isin(table[:, 0], range(len(images))), 0]:
+            raise InputError(
+                f"{self.description.get('path', 'the table of points')} has frame {stray:g}, but "
+                f"the frames of {name_of(images, 'the movie')} run from 0 to {len(images) - 1}: "
+                "if it counts from 1, give `frame_base=1`"
+            )
+        table = table[np.argsort(table[:, 0], kind="stable")]
+        movie = InMemory(
+            np.split(table[:, 1:], np.searchsorted(table[:, 0], range(1, len(images))))
+        )
+        movie.description = self.description
+        return movie
 
 
 def read_points(
@@ -69,7 +82,12 @@ def read_points(
     if tool.name == "Fiji" and time != "slice" and "slice" in sheet.columns and not z:
         slices = sheet.frames("slice", 1)
         where = np.column_stack([slices, where]) if slices.any() else where
-    about = {"path": str(path), "tool": tool.name, "frame_base": base, "units": units}
+    about = {
+        "path": str(Path(path).absolute()),
+        "tool": tool.name,
+        "frame_base": base,
+        "units": units,
+    }
     return Points(np.column_stack([sheet.frames(time, base), where]), about)
 
 
@@ -78,7 +96,7 @@ def in_pixels(where: Array, units: str | None, settings: Settings, path: Path) -
     if units in (None, "pixels"):
         return where
     if not settings.pixel_size:
-        raise InputError(f"{path} is in {units}: give --pixel-size, or --units pixels")
+        raise InputError(f"{path} is in {units}: give `pixel_size`, or `units=pixels`")
     steps = settings.pixel_size * np.array(settings.aspect(where.shape[-1]))
     return where * micrometres(1, units) / steps
 

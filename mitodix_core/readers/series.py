@@ -10,11 +10,10 @@ from typing import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from ..writers.exports import EXPORTS
+from ..records.errors import InputError
+from ..records.files import EXPORTS, OWN_MASKS
 
 SUFFIXES = (".tif", ".tiff", ".png")
-OWN_MASKS = "mitodix-labels.tif"
 # The letters before a number that say that it counts something else than time.
 NOT_TIME = re.compile(r"(?<![a-z])(s|site|p|pos|position|xy|w|c|ch|channel|z|well)[ _-]?$")
 TIME, DEPTH = (re.compile(rf"(?<![a-z])({words})[ _-]?$") for words in ("t|time|frame", "z|slice"))
@@ -66,7 +65,7 @@ def in_order(files: Sequence[Path], *, are_times: bool, allow_gaps: bool) -> lis
         if not are_times and NOT_TIME.search(parts[0][2 * varying[0]]):
             raise InputError(
                 f"{names[0]} to {names[-1]} in {home} look like positions, channels or slices: "
-                "name one file, or if they are times, give --axes TYX"
+                "name one file, or if they are times, give `axes=TYX`"
             )
     else:
         raise _mixed(home, names[0], names[-1], (times or varying or [-1])[-1])
@@ -107,5 +106,5 @@ def _check_whole(frames: dict[int, list[Path]], home: Path, allow_gaps: bool) ->
         at = int(np.argmax(steps))
         raise InputError(
             f"{home} lacks a frame between {stacks[at][0].name} and {stacks[at + 1][0].name}: "
-            "restore it, or give --allow-gaps to take the frames as consecutive"
+            "restore it, or give `allow_gaps` to take the frames as consecutive"
         )

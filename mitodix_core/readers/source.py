@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from contextlib import contextmanager
-from typing import Iterator, Sequence, Tuple, Union
+from typing import Any, Iterator, Sequence, Tuple, Union
 
-from ..arrays import Array
-from ..errors import InputError
+import numpy as np
+
+from ..records.arrays import Array
+from ..records.errors import InputError
 from .scale import Scale
 
 Index = Tuple[Union[int, slice], ...]
@@ -63,7 +65,7 @@ def pick(choice: int | str, names: Sequence[str], kind: str, owner: str) -> int:
 def pick_position(choice: int | str | None, names: Sequence[str], owner: str) -> int:
     """Return the index of a position, which must be chosen if there are several."""
     if choice is None and len(names) > 1:
-        advice = f"choose one with --position: {listed(names)}"
+        advice = f"choose one with `position`: {listed(names)}"
         raise Ambiguous(f"{owner} holds {len(names)} positions: {advice}", names)
     return pick(choice or 0, names, "position", owner)
 
@@ -72,3 +74,17 @@ def listed(names: Sequence[str]) -> str:
     """Return choices for a message."""
     shown = [f"{i} ({name})" if name else str(i) for i, name in enumerate(names)]
     return ", ".join(shown if len(shown) < 7 else [*shown[:4], "...", shown[-1]])
+
+
+class InArray(Source):
+    """An array whose axes the caller names."""
+
+    name = "the array"
+
+    def __init__(self, array: Any) -> None:
+        self._array, self.shape = array, tuple(array.shape)
+        self.axes = "Q" * (len(self.shape) - 2) + "YX"
+
+    def read(self, index: Index) -> Array:
+        """Index the array."""
+        return np.asarray(self._array[index])

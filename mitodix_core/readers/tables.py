@@ -11,8 +11,8 @@ from typing import Sequence
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import InputError
+from ..records.arrays import Array
+from ..records.errors import InputError
 from .scale import micrometres
 
 SEPARATORS = ",;\t"
@@ -78,7 +78,7 @@ class Sheet:
         for i in np.flatnonzero((frames < base) | (frames % 1 != 0) | (frames > 2**31)):
             raise InputError(
                 f"{self.path}, line {self.rows[i][0]}: frame {frames[i]:g} is not {base}, "
-                f"{base + 1}, {base + 2} ... (see --frame-base)"
+                f"{base + 1}, {base + 2} ... (see `frame_base`)"
             )
         return frames.astype(int) - base
 

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import numpy as np
 import tifffile
 
-from ..arrays import Array
-from ..errors import InputError
+from ..records.arrays import Array
+from ..records.errors import InputError
 from .scale import Scale, micrometres, minutes
 from .source import Index, Source, pick_position, reading
 

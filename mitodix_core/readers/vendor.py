@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
-from ..extras import require
+from ..records.arrays import Array
+from ..system.extras import require
 from .scale import Scale, micrometres, minutes
 from .source import Index, Source, pick_position, reading
 

@@ -10,32 +10,31 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
-from .. import biology
+from ..analysis import biology
+from ..analysis.outcome import Outcome
+from ..analysis.review import matches, reviewed
 from ..readers.source import reading
-from ..result import Division, Result
-from ..review.applying import matches, reviewed
-from ..review.decisions import UNDECIDED, Decision, as_record, identity, placed
-from ..writers.ownership import FORMAT_VERSION
-from ..writers.tables import columns_of, plain, rows_of
+from ..records.decisions import UNDECIDED, Decision, as_record, placed
+from ..records.divisions import Division
+from ..records.files import FORMAT_VERSION, PICTURES, REPORT
+from ..system.columns import columns_of, plain, rows_of
 from .html import page_bytes
+from .pictures import write_pictures
 from .words import FLAGS, settings_in_words, warnings_of
 
-REPORT, PICTURES = "report.html", "pictures.zip"
 SCRIPTS = ("plots.js", "figures.js", "decisions.js", "strips.js", "review.js", "adding.js")
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events
 
 
 def write_report(
-    result: Result, decisions: list[Decision], folder: Path, pictures: Path | None = None
+    result: Outcome, decisions: list[Decision], folder: Path, pictures: Path | None = None
 ) -> None:
     """Write the page and its pictures: those of an earlier run, or else new ones."""
     shown = _shown(result)
     if pictures and pictures.exists():
         shutil.copy(pictures, folder / PICTURES)
     else:
-        from .pictures import write_pictures
-
         write_pictures(result, {name: one for name, (one, _) in shown.items()}, folder / PICTURES)
     with reading(pictures or folder / PICTURES), zipfile.ZipFile(folder / PICTURES) as archive:
         index = json.loads(archive.read("index.json"))
@@ -49,7 +48,7 @@ def write_report(
     data = {
         "version": FORMAT_VERSION,
         "name": result.name,
-        "movie": identity(result),
+        "movie": result.identity,
         "shape": result.shape,
         "radius": result.radius,
         "threshold": result.settings.threshold,
@@ -65,14 +64,14 @@ def write_report(
         "biology": {name: plain(column) for name, column in final.biology.items()},
         "channels": result.channel_names,
         "frames": {name: plain(column) for name, column in biology.of_frames(final).items()},
-        "summary": rows_of(columns_of([biology.of_movie(final)]))[0],
+        "summary": rows_of(columns_of([biology.of_movie(final, final.biology)]))[0],
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }
     (folder / REPORT).write_bytes(page_bytes("report.html", SCRIPTS, data))
 
 
-def _shown(result: Result) -> dict[str, tuple[Division, str]]:
+def _shown(result: Outcome) -> dict[str, tuple[Division, str]]:
     """Return the events and the likeliest near misses, by name, each with any reason against it."""
     misses = sorted(
         enumerate(result.near_misses, 1), key=lambda m: -round(m[1].division.probability, 4)

@@ -13,36 +13,18 @@ from typing import Any, Mapping
 import numpy as np
 from PIL import Image
 
-from ..arrays import TINY, Array, box_around
-from ..parallel import in_threads, thread_count
-from ..result import Division, Result
+from ..analysis.outcome import Outcome
+from ..imaging.display import levels_of, shown, to_bytes
+from ..records.arrays import Array, box_around
+from ..records.divisions import Division
+from ..system.parallel import in_threads, thread_count
 
 BEFORE, AFTER = 3, 3  # tiles up to the mother's frame, and from the daughters'
 TILE = 96  # most pixels along a side
 OVERVIEW_PIXELS = 60e6  # in all frames together
-GAMMA = 0.6  # dim nuclei must show beside condensed ones
 
 
-def shown(result: Result, t: int) -> Array:
-    """Return a frame, with any channels added up."""
-    assert result.images is not None
-    frame = np.asarray(result.images[t])
-    return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
-
-
-def levels_of(pixels: Array) -> Array:
-    """Return the values to draw as black and as white."""
-    ranked = np.sort(pixels.ravel()[:: pixels.size // 5000 | 1])
-    return ranked[[len(ranked) // 20, -1 - len(ranked) // 1000]].astype(np.float32)
-
-
-def to_bytes(pixels: Array, levels: Array) -> Array:
-    """Return 8-bit grey."""
-    scaled = (pixels.astype(np.float32) - levels[0]) / np.float32(levels[1] - levels[0] + TINY)
-    return (255 * np.clip(scaled, 0, 1) ** np.float32(GAMMA)).astype(np.uint8)
-
-
-def write_pictures(result: Result, divisions: Mapping[str, Division], path: Path) -> None:
+def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Path) -> None:
     """Write a zip of JPEG files in one pass over the movie, with their places in index.json."""
     times, (height, width) = range(len(result.cells_per_frame)), result.shape[-2:]
     strips = {name: _window(division, result) for name, division in divisions.items()}
@@ -78,7 +60,7 @@ def write_pictures(result: Result, divisions: Mapping[str, Division], path: Path
         )
 
 
-def _window(division: Division, result: Result) -> dict[str, Any]:
+def _window(division: Division, result: Outcome) -> dict[str, Any]:
     """Return a square that holds the three cells and their neighbours, and in 3D their slices."""
     where, first = np.array([cell.position for cell in division.cells]), division.mother.frame
     middle, extent = (where.max(axis=0) + where.min(axis=0)) / 2, np.ptp(where, axis=0)

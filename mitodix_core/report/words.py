@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from ..result import Flag, Result, counted
-from ..settings import FOREST
+from ..analysis.outcome import Outcome
+from ..records.divisions import Flag
+from ..records.settings import IN_WORDS
+from ..records.words import counted
 
-METHODS = {
-    "context": "Context: each division was weighed against every other explanation of its cells",
-    "published": "The symmetry method of Gilad et al. (2019)",
-    FOREST: "A trained Hough forest",
-}
 FLAGS = {
     Flag.NO_MASK: "a daughter has no mask",
     Flag.SHARED_MASK: "both daughters lie in one mask",
@@ -19,7 +16,7 @@ FLAGS = {
 }
 
 
-def settings_in_words(result: Result) -> list[tuple[str, str]]:
+def settings_in_words(result: Outcome) -> list[tuple[str, str]]:
     """Return pairs of a topic and what was used."""
     settings, size, interval = result.settings, result.settings.pixel_size, result.settings.interval
     found = [(kind.capitalize(), str(path)) for kind, path in result.paths.items()]
@@ -31,7 +28,7 @@ def settings_in_words(result: Result) -> list[tuple[str, str]]:
             "Frames",
             f"{len(result.cells_per_frame)} of {' by '.join(map(str, result.shape[::-1]))} pixels",
         ),
-        ("Method", METHODS[settings.method]),
+        ("Method", IN_WORDS[settings.method]),
         ("Threshold", f"A division is reported from a probability of {settings.threshold:.2f}"),
         ("Asymmetric", f"One daughter is at least {settings.asymmetry:g} times the other's size"),
         ("Nuclear radius", f"{result.radius:.1f} pixels"),
@@ -40,18 +37,18 @@ def settings_in_words(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def warnings_of(result: Result) -> list[str]:
+def warnings_of(result: Outcome) -> list[str]:
     """Return what the reader should know before trusting the figures."""
     cells, events, settings = result.cells_per_frame, result.events, result.settings
-    empty = cells.count(0) if settings.method != FOREST else 0
+    empty = cells.count(0) if "model" not in result.inputs else 0
     repaired = sum(bool(set(event.flags) & set(FLAGS) - {Flag.THREE_DAUGHTERS}) for event in events)
     tripolar = sum(Flag.THREE_DAUGHTERS in event.flags for event in events)
     warnings = {
         "The frame interval is unknown, so times and rates are per frame.": not settings.interval,
         "The z step is unknown, and was taken to be one pixel.": len(result.shape) == 3
         and not settings.spacing,
-        "The forest sees only dividing cells, so there are no rates or tracks.": settings.method
-        == FOREST,
+        "A model sees only dividing cells, so there are no rates or tracks.": "model"
+        in result.inputs,
         f"No cell was found in {counted(empty, 'frame')}.": empty,
         f"At {counted(repaired, 'division')} the masks were wrong, so sizes are rough.": repaired,
         f"{counted(tripolar, 'division')} may be into three or more.": tripolar,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..records.arrays import Array, length
 from .scene import Scene
 
 MITOSIS = 50.0  # minutes from prophase to anaphase

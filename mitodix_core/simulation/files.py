@@ -6,9 +6,9 @@ from pathlib import Path
 
 import tifffile
 
-from ..result import ROLES
-from ..writers.atomic import staging
-from ..writers.tables import columns_of, csv_bytes
+from ..records.divisions import ROLES
+from ..system.atomic import staging
+from ..system.columns import columns_of, csv_bytes
 from .movie import SimulatedMovie
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..arrays import Array
+from ..records.arrays import Array
 from .scene import Scene
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..result import Division
-from ..tracking.lineage import Lineage
+from ..imaging.lineage import Lineage
+from ..records.arrays import Array
+from ..records.divisions import Division
 from .culture import Culture
 from .mask_errors import spoil
 from .optics import draw, draw_membranes, expose

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..arrays import Array, box_around, length
+from ..records.arrays import Array, box_around, length
 from .culture import WAVES, Culture, Nucleus
 
 CAMERA_OFFSET, TYPICAL_BRIGHTNESS = 400, 1000

@@ -1,0 +1,154 @@
+"""The interface that the three methods meet."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..imaging.checks import Alignment, check_fluorescence
+from ..imaging.frame import (
+    Frame,
+    channel_means,
+    checked_aspect,
+    frame_from_labels,
+    frame_from_points,
+)
+from ..imaging.segmentation import segment
+from ..imaging.size import movie_radius
+from ..records.arrays import Array, Table, concatenate
+from ..records.cells import Cells, Moves, elongation
+from ..records.divisions import NearMiss
+from ..records.movie import Movie, Shot, naming_files
+from ..records.record import Findings
+from ..records.settings import Settings
+from ..system.spool import Spool
+from .decision import decide
+
+FIRST_CHECK = 10  # frames after which input that is out of step is refused
+
+
+@dataclass(frozen=True)
+class Provisional(Table):
+    """A row for each cell of the last frame, as far as the frames up to it show."""
+
+    label: Array
+    position: Array  # pixel indices in array order
+    similarity: Array  # to the frame before, from 0 to 1; NaN in the first
+
+
+class Method(ABC):
+    """Detection for one movie: `preview` once, `measure` and `add` for each frame, then `find`."""
+
+    settings: Settings
+
+    @abstractmethod
+    def preview(self, images: Movie) -> tuple[int, ...]:
+        """Look at a few of the frames that are known so far. Return the shape of one."""
+
+    @abstractmethod
+    def measure(self, shot: Shot) -> Any:
+        """Do the work that needs no other frame. Threads call it, in any order."""
+
+    @abstractmethod
+    def add(self, measured: Any) -> None:
+        """Take what `measure` gave for the next frame. Only the last few frames are kept."""
+
+    @abstractmethod
+    def find(self, images: Movie | None) -> Findings:
+        """Decide on the frames so far. `images` are those frames, if they were kept."""
+
+
+class CellMethod(Method):
+    """A method that works on masks or points: the user's, or else those that it segments."""
+
+    def __init__(self, settings: Settings, *, segments: bool, skip_checks: bool) -> None:
+        self.settings, self._skip_checks = settings, skip_checks
+        self.cells_per_frame: list[int] = []
+        self.provisional: list[Provisional] = []  # of the last two frames
+        self.triplets = np.zeros((0, 3), int)  # their rows: a likely mother, and her daughters
+        self._masks, self._segment_radius = Spool() if segments else None, 0.0
+        self._alignment = None if segments or skip_checks else Alignment()
+        self._radii: list[float] = []
+        self._cells: list[Cells] = []
+        self._channel_names: tuple[str, ...] = ()
+
+    @abstractmethod
+    def _measure(self, frame: Frame) -> tuple[Array, Array, Any]:
+        """Return each mask's integrated intensity and covariance, and whatever `_link` needs."""
+
+    @abstractmethod
+    def _link(self, frame: Frame, measured: Any) -> tuple[Array, Array]:
+        """Compare a frame with the last. Return each mask's similarity, and `triplets`."""
+
+    @abstractmethod
+    def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
+        """Return the candidates, their cues' names, what was estimated, and the other links."""
+
+    @property
+    def radius(self) -> float:
+        """The typical radius in the frames so far, in pixel widths."""
+        return float(np.median(self._radii)) if self._radii else 1.0
+
+    def preview(self, images: Movie) -> tuple[int, ...]:
+        """Without masks, learn the size of the nuclei, and refuse a movie that shows none."""
+        if self._masks is not None:
+            self._segment_radius = self.settings.radius or movie_radius(images, self.settings)
+            with naming_files(len(images) // 2, images):
+                if not self._skip_checks:
+                    check_fluorescence(images[len(images) // 2])
+        return ()
+
+    def measure(self, shot: Shot) -> tuple[Frame, Cells, tuple[str, ...], Any]:
+        """Segment if need be, and measure the cells."""
+        t, image, labels = shot.index, shot.image, shot.labels
+        if self._masks is not None:
+            aspect = checked_aspect(t, image, self.settings)
+            self._masks[t] = labels = segment(image, self._segment_radius, aspect)
+        if labels is not None:
+            frame = frame_from_labels(t, image, labels, self.settings)
+        else:
+            frame = frame_from_points(t, image, np.asarray(shot.points), self.settings)
+        masks, (intensity, covariance, measured) = frame.masks, self._measure(frame)
+        cells = Cells(
+            np.full(len(masks), t),
+            masks.label,
+            masks.centre / frame.grid.aspect,
+            masks.size,
+            intensity,
+            elongation(covariance),
+            channel_means(frame, list(shot.channels.values())),
+        )
+        return frame, cells, tuple(shot.channels), measured
+
+    def add(self, measured: tuple[Frame, Cells, tuple[str, ...], Any]) -> None:
+        """Record the cells, and link them to those of the frame before."""
+        frame, cells, self._channel_names, own = measured
+        self._cells.append(cells)
+        self.cells_per_frame.append(len(cells))
+        self._radii += [frame.radius] * bool(len(cells))
+        similarity, self.triplets = self._link(frame, own)
+        now = Provisional(cells.label, cells.position, similarity)
+        self.provisional = [*self.provisional[-1:], now]
+        if self._alignment:
+            self._alignment.add(frame.signal, frame.regions, points=not cells.label.any())
+            if frame.index == FIRST_CHECK:
+                self._alignment.check()
+
+    def find(self, images: Movie | None) -> Findings:
+        """Select the divisions."""
+        if self._alignment:
+            self._alignment.check()
+        candidates, cue_names, estimated, moves = self._select()
+        return Findings(
+            *decide(candidates, self.settings, self.cells_per_frame),
+            cue_names,
+            {"radius": self.radius if self._radii else None, **estimated},
+            concatenate(self._cells),
+            moves,
+            list(self.cells_per_frame),
+            self._channel_names,
+            self._masks,
+        )

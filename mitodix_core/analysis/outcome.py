@@ -1,0 +1,24 @@
+"""A record with all that follows from it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..records.arrays import Array
+from ..records.record import Record
+from . import biology
+from .linking import Tracks, link
+
+
+class Outcome(Record):
+    """The lineage and the biology are worked out when first asked for."""
+
+    @cached_property
+    def tracks(self) -> Tracks:
+        """Every cell, linked through time around the events."""
+        return link(self.cells, self.moves, self.events, self.aspect, self.radius)
+
+    @cached_property
+    def biology(self) -> dict[str, Array]:
+        """The biological columns of events.csv."""
+        return biology.of_events(self, self.tracks)

@@ -1,0 +1,84 @@
+"""The columns of each table of a result."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Callable, Sequence
+
+import numpy as np
+
+from ..records.divisions import ROLES, Division
+from ..system.columns import Columns, columns_of
+from .biology import of_frames, of_movie
+from .outcome import Outcome
+
+
+def event_columns(result: Outcome) -> Columns:
+    """Return a row for each event, numbered from 1."""
+    numbers = np.arange(len(result.events)) + 1
+    return {"event": numbers, **_described(result.events, result), **result.biology}
+
+
+def candidate_columns(result: Outcome) -> Columns:
+    """Return a row for each near miss, numbered from 1."""
+    misses = result.near_misses
+    return {
+        "candidate": np.arange(len(misses)) + 1,
+        "reason": [miss.reason for miss in misses],
+        **_described([miss.division for miss in misses], result),
+    }
+
+
+def track_columns(result: Outcome) -> Columns:
+    """Return a row for each cell in each frame."""
+    tracks, cells = result.tracks, result.tracks.cells
+    return {
+        "frame": cells.frame,
+        "label": cells.label
+        if cells.label.all()
+        else [one or None for one in cells.label.tolist()],
+        **dict(zip("xyz", cells.position.T[::-1].round(2))),
+        "track": tracks.track,
+        "parent": tracks.parent,
+        "size": cells.size.round(1),
+        "intensity": cells.intensity,
+        "elongation": cells.elongation.round(2),
+        **{f"channel_{name}": means for name, means in zip(result.channel_names, cells.channels.T)},
+    }
+
+
+def _described(divisions: Sequence[Division], result: Outcome) -> dict[str, Any]:
+    settings, frames = result.settings, np.array([one.frame for one in divisions], int)
+    where = np.reshape(
+        [[c.position for c in d.cells] for d in divisions], (-1, 3, len(result.shape))
+    )
+    columns: dict[str, Any] = {"frame": frames}
+    for i, role in enumerate(ROLES):
+        columns[f"{role}_label"] = [one.cells[i].label for one in divisions]
+        columns.update((f"{role}_{a}", at) for a, at in zip("xyz", where[:, i].T[::-1].round(2)))
+    columns["mother_frame"] = np.array([one.mother.frame for one in divisions], int)
+    columns["probability"] = np.round([one.probability for one in divisions], 4)
+    columns["flags"] = [";".join(one.flags) for one in divisions]
+    for name in result.cue_names:
+        columns[name] = np.round([one.cues.get(name, math.nan) for one in divisions], 4)
+    if settings.interval:
+        columns["time_min"] = frames * settings.interval
+    if settings.pixel_size:
+        scaled = (where * result.aspect * settings.pixel_size).round(3)
+        for i, role in enumerate(ROLES):
+            columns.update((f"{role}_{a}_um", at) for a, at in zip("xyz", scaled[:, i].T[::-1]))
+    return columns
+
+
+def summary_columns(result: Outcome) -> Columns:
+    """Return the movie's figures, as one row."""
+    return columns_of([{"name": result.name, **of_movie(result, result.biology)}])
+
+
+TABLES: dict[str, Callable[[Outcome], Columns]] = {
+    "events": event_columns,
+    "candidates": candidate_columns,
+    "tracks": track_columns,
+    "frames": of_frames,
+    "summary": summary_columns,
+}

@@ -1,0 +1,35 @@
+"""All that the command line, CellProfiler and Fiji call. `mitodix_core` has what users need."""
+
+from ..analysis.evaluation import evaluate
+from ..analysis.plots import save_score
+from ..analysis.programme import check_solver
+from ..exports import check_exports
+from ..store.folder import claim_outputs
+from ..store.ownership import read_record
+from ..system.extras import require
+from ..system.names import folder_name
+from ..system.parallel import cores
+from .detection import detect
+from .folders import apply_review, write_again
+from .job import Job
+from .result import Result, load
+from .session import Session
+
+__all__ = [
+    "Job",
+    "Result",
+    "Session",
+    "apply_review",
+    "check_exports",
+    "check_solver",
+    "claim_outputs",
+    "cores",
+    "detect",
+    "evaluate",
+    "folder_name",
+    "load",
+    "read_record",
+    "require",
+    "save_score",
+    "write_again",
+]

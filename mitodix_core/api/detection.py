@@ -1,0 +1,139 @@
+"""Detection on a whole movie, from files or arrays."""
+
+from __future__ import annotations
+
+import weakref
+from os import PathLike
+from pathlib import Path
+from typing import Any, Mapping
+
+import numpy as np
+
+from ..readers.divisions import read_parents
+from ..readers.files import open_labels, open_movie
+from ..readers.movie import ALL, SourceMovie
+from ..readers.points import Points, read_points
+from ..readers.source import InArray
+from ..records.errors import InputError
+from ..records.movie import Frames, InMemory, Movie, Progress, as_movie, check_lengths
+from ..records.settings import Settings
+from .result import Result
+from .session import Session
+
+FEWEST_SLICES = 5  # an unnamed axis that is shorter than this may as well be channels
+
+
+def detect(
+    images: Frames | str | PathLike[str],
+    labels: Frames | str | PathLike[str] | None = None,
+    *,
+    points: Any = None,
+    model: Any = None,
+    lineage: str | PathLike[str] | None = None,
+    axes: str | None = None,
+    channel: int | str | None = None,
+    position: int | str | None = None,
+    channels: Mapping[str, Frames] | None = None,
+    name: str | None = None,
+    skip_checks: bool = False,
+    threads: int | None = None,
+    progress: Progress = iter,
+    **settings: Any,
+) -> Result:
+    """Find the divisions in a movie.
+
+    Parameters
+    ----------
+    images
+        A file, a folder or a pattern; or frames, each (y, x) or (z, y, x), such as an array with
+        time first. They are read a few at a time.
+    labels
+        A label image or binary mask for each frame, or their path. Labels need not agree between
+        frames. With no labels, points or model, the built-in segmentation runs.
+    points
+        In place of labels, a row per cell: (frame, y, x) or (frame, z, y, x), in pixels.
+        Or the path of a table.
+    model
+        In place of labels, a trained forest or its file. If it has several channels, they are
+        the first axis of each frame.
+    lineage
+        In place of labels, another tracker's folder in the Cell Tracking Challenge's format.
+    axes
+        A letter of TZCYX for each axis of the images, where a file or an array leaves them open.
+    channel, position
+        Which to use, by name or by number from 0, where the images have several.
+    channels
+        Other channels to measure in each cell, by name. Default: those of the images' file.
+    name
+        The movie's name in the report. Default: that of its file.
+    skip_checks
+        Go on although the input looks like bright-field, or the cells do not fit the images.
+    threads
+        How many frames to work on at once. Default: the number of cores.
+    progress
+        Wraps the range of frames, as `tqdm.tqdm` does. To cancel, let it raise, or end early:
+        `detect` then raises `Cancelled`.
+    **settings
+        The fields of `Settings`.
+
+    Examples
+    --------
+    >>> from mitodix_core.simulation import Scene, simulate
+    >>> movie = simulate(Scene(frames=12, cells=20, seed=1))
+    >>> len(detect(movie.images, movie.labels).events) == len(movie.divisions)
+    True
+    """
+    session = Session(model=model, name=name, skip_checks=skip_checks, threads=threads, **settings)
+    if lineage is not None and labels is not None:
+        raise InputError("give `labels` or `lineage`, not both")
+    channel = ALL if model is not None and channel is None else channel
+    if isinstance(images, (str, PathLike)):
+        movie: Movie = _closed_with(
+            open_movie(images, channel=channel, position=position, axes=axes)
+        )
+    elif axes and not isinstance(images, Movie):
+        movie = SourceMovie(InArray(images), channel, axes)
+    elif channel not in (None, ALL) or position is not None:
+        raise InputError("`channel` needs a file, or an array with `axes`, and `position` a file")
+    else:
+        movie = as_movie(images)
+    if not len(movie):
+        raise InputError("the movie has no frames")
+    given, masks = {"images": movie}, lineage if labels is None else labels
+    if isinstance(masks, (str, PathLike)):
+        masks = _closed_with(open_labels(masks, movie if isinstance(movie, SourceMovie) else None))
+    if masks is not None:
+        check_lengths(movie, masks)
+        given["labels"] = as_movie(masks)
+    if isinstance(points, (str, PathLike)):
+        points = read_points(points, settings=Settings.of(movie.scale, settings))
+    if points is not None:
+        table = points if isinstance(points, Points) else Points(np.asarray(points, float), {})
+        given["points"] = table.by_frame(movie)
+    if isinstance(movie, InMemory) and model is None and settings.get("spacing") is None:
+        _check_depth(movie, given.get("labels"))
+    others = movie.other_channels() if channels is None else channels
+    for title, frames in others.items():
+        check_lengths(movie, frames, f"channel {title}")
+    parents = None if lineage is None else read_parents(Path(lineage))
+    return session._run(given, {k: as_movie(v) for k, v in others.items()}, progress, parents)
+
+
+def _closed_with(movie: SourceMovie) -> SourceMovie:
+    """The result reads the frames again, so their file stays open for as long as it is in use."""
+    weakref.finalize(movie, movie.source.close)
+    return movie
+
+
+def _check_depth(images: Movie, labels: Movie | None) -> None:
+    """Refuse an array whose second axis may be channels."""
+    shape = images[0].shape
+    if (
+        len(shape) > 2
+        and min(shape) < FEWEST_SLICES
+        and (labels is None or labels[0].shape != shape)
+    ):
+        raise InputError(
+            f"the frames have shape {shape}, which may be channels or slices: "
+            "give `axes=TCYX` and `channel`, or `axes=TZYX`"
+        )

@@ -1,0 +1,208 @@
+"""The frame loop of every interface."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+import numpy as np
+
+from ..analysis.fusion import moves_along
+from ..analysis.method import CellMethod, Method, Provisional
+from ..context.method import Context
+from ..imaging.frame import fingerprint
+from ..records.arrays import Array
+from ..records.errors import Cancelled, InputError
+from ..records.movie import InMemory, Movie, Progress, Shot, name_of, naming_files
+from ..records.settings import FOREST, Settings
+from ..system.parallel import in_threads, thread_count
+from ..system.spool import Spool
+from .result import Result
+
+
+class Session:
+    """Detection on a movie that arrives a frame at a time.
+
+    Parameters
+    ----------
+    model, name, skip_checks, threads, **settings
+        As for `detect`.
+    keep_frames
+        Keep the frames in a temporary file, so that the result can draw its report and exports.
+    files
+        Where the frames came from, if that is known. Exports are named after them.
+
+    Examples
+    --------
+    >>> from mitodix_core.simulation import Scene, simulate
+    >>> movie, session = simulate(Scene(frames=12, cells=20, seed=1)), Session()
+    >>> for image, labels in zip(movie.images, movie.labels):
+    ...     session.add(image, labels)
+    >>> len(session.result().events) == len(movie.divisions)
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        model: Any = None,
+        name: str | None = None,
+        skip_checks: bool = False,
+        threads: int | None = None,
+        keep_frames: bool = True,
+        files: Sequence[Path] = (),
+        **settings: Any,
+    ) -> None:
+        Settings.of(settings)
+        self._model, self._name, self._chosen = model, name, settings
+        self._skip_checks, self._threads = skip_checks, threads
+        self._keeps, self._files, self._frames = keep_frames, files, 0
+        self._given: dict[str, Movie] = {}  # "images", and any "labels" or "points"
+
+    def add(
+        self,
+        image: Array,
+        labels: Array | None = None,
+        *,
+        points: Array | None = None,
+        channels: Mapping[str, Array] | None = None,
+    ) -> None:
+        """Take the next frame, with its masks, or its points as rows of ([z,] y, x), or neither."""
+        offered = {"images": image, "labels": labels, "points": points}
+        given = {kind: np.array(one) for kind, one in offered.items() if one is not None}
+        if not self._frames:
+            self._start({kind: InMemory([one]) for kind, one in given.items()})
+            self._spools = {kind: Spool(self._files) for kind in given}
+            self._given = dict(self._spools)
+        if given.keys() != self._given.keys():
+            raise InputError(
+                f"give frame {self._frames} what the first had: {' and '.join(self._given)}"
+            )
+        self._take(self._measure(self._frames, given, channels or {}))
+        for kind, one in given.items() if self._keeps else ():
+            self._spools[kind][self._frames - 1] = one
+
+    def provisional(self) -> tuple[Provisional, Array, Array]:
+        """Return what the last two frames alone suggest.
+
+        That is the last frame's cells, each with a `label`, a `position` and a `similarity` to the
+        frame before; the rows (pair, 2) of likely sisters among them; and each mother's position.
+        """
+        if not (self._frames and isinstance(self._method, CellMethod)):
+            raise InputError("nothing is provisional before the first frame, or with a model")
+        seen, triplets = self._method.provisional, self._method.triplets
+        return seen[-1], triplets[:, 1:], seen[0].position[triplets[:, 0]]
+
+    def result(self) -> Result:
+        """Decide on the frames so far."""
+        if not self._frames:
+            raise InputError("the movie has no frames")
+        return self._finish()
+
+    def _run(
+        self,
+        given: Mapping[str, Movie],
+        channels: Mapping[str, Movie],
+        progress: Progress,
+        parents: Mapping[int, int] | None,
+    ) -> Result:
+        """Take whole movies, whose frames threads can read ahead."""
+        times = range(len(given["images"]))
+        self._start(given)
+
+        def measure(t: int) -> Any:
+            with naming_files(t, *given.values()):
+                frames, others = (
+                    {k: one[t] for k, one in group.items()} for group in (given, channels)
+                )
+                return self._measure(t, frames, others)
+
+        with closing(in_threads(measure, times, self._thread_count)) as measured:
+            for _, t, one in zip(progress(times), times, measured):
+                with naming_files(t, *given.values()):
+                    self._take(one)
+        if self._frames < len(times):
+            raise Cancelled(f"cancelled after {self._frames} of {len(times)} frames")
+        with naming_files(times[-1], *given.values()):
+            return self._finish(parents)
+
+    def _start(self, given: Mapping[str, Movie]) -> None:
+        cells = [
+            *(kind for kind in given if kind != "images"),
+            *["model"] * (self._model is not None),
+        ]
+        if len(cells) > 1:
+            raise InputError(f"give `{cells[0]}` or `{cells[1]}`, not both")
+        self._given, images = dict(given), given["images"]
+        first = images[0]
+        self._thread_count = thread_count(self._threads, first.shape)
+        self._method = self._new_method(images.scale, segments=not cells)
+        self._first_shape, self._shape = first.shape, self._method.preview(images) or first.shape
+        if first.ndim > len(self._shape):
+            first = first[0]  # of the channels
+        self._fingerprint = fingerprint(first[None] if self._model and first.ndim == 2 else first)
+
+    def _new_method(self, scale: Mapping[str, Any], *, segments: bool) -> Method:
+        """Each is imported when it is chosen, since their libraries take long to load."""
+        if self._model is not None:
+            from ..forest.method import HoughForest
+
+            return HoughForest(self._model, scale, self._chosen, self._thread_count)
+        settings = Settings.of(scale, self._chosen)
+        if settings.method == FOREST:
+            raise InputError("the forest method needs a `model`, from mitodix train")
+        if settings.method == "published":
+            from ..published.method import Published
+
+            return Published(settings, segments=segments, skip_checks=self._skip_checks)
+        return Context(settings, segments=segments, skip_checks=self._skip_checks)
+
+    def _measure(self, t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> Any:
+        image = given["images"]
+        if image.shape != self._first_shape:
+            raise InputError(
+                f"frame {t} has shape {image.shape}, but the first has {self._first_shape}"
+            )
+        for name, channel in channels.items():
+            if np.shape(channel) != image.shape:
+                raise InputError(
+                    f"frame {t} has shape {image.shape}, but its channel {name} {np.shape(channel)}"
+                )
+        return self._method.measure(
+            Shot(t, image, given.get("labels"), given.get("points"), channels)
+        )
+
+    def _take(self, measured: Any) -> None:
+        self._method.add(measured)
+        self._frames += 1
+
+    def _finish(self, parents: Mapping[int, int] | None = None) -> Result:
+        kept = self._given if self._keeps else {}
+        found = vars(self._method.find(kept.get("images")))
+        inputs = {kind: dict(one.description) or "in memory" for kind, one in self._given.items()}
+        if isinstance(self._model, (str, PathLike)):
+            inputs["model"] = {"path": str(Path(self._model).absolute())}
+        elif self._model is not None:
+            inputs["model"] = "in memory"
+        own = {"labels": found["labels"] or kept.get("labels")}
+        if parents is not None:  # another tracker's links take the place of ours
+            own["moves"] = moves_along(found["cells"], found["cells"].label, parents)
+        return Result(
+            **{**found, **own},
+            settings=self._method.settings,
+            shape=self._shape,
+            fingerprint=self._fingerprint,
+            name=self._name or _title(name_of(self._given["images"], "movie")),
+            inputs=inputs,
+            images=kept.get("images"),
+            segmented=found["labels"] is not None,
+            folder=None,
+        )
+
+
+def _title(path: str) -> str:
+    """A folder named "images" says less than the folder that holds it."""
+    file = Path(path)
+    return file.parent.name if file.stem.lower() == "images" or "*" in file.name else file.stem

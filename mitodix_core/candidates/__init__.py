@@ -1,1 +1,0 @@
-"""Stage 1: the cells of each frame, and which of them change between frames."""

@@ -1,0 +1,1 @@
+"""The default method. docs/context-method.md states its model."""

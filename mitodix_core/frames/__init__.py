@@ -1,1 +1,0 @@
-"""From an image and its masks or centres to a measured frame."""

@@ -1,0 +1,86 @@
+"""Filters over a few pixels, as whole-array shifts. At this size they beat scipy's severalfold."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Iterator
+
+import numpy as np
+
+from ..records.arrays import Array
+
+
+def _shifts(image: Array, axis: int, step: int) -> Iterator[tuple[tuple[slice, ...], ...]]:
+    """Yield the indices that pair each pixel with the one `step` on, and with the one back."""
+    low, high = ((slice(None),) * axis + (part,) for part in (slice(-step), slice(step, None)))
+    yield from ((low, high), (high, low))
+
+
+def extreme(pick: np.ufunc, image: Array, reach: Array) -> Array:
+    """Return the maximum or minimum within `reach` pixels along each axis."""
+    for axis, far in enumerate(np.rint(reach).astype(int).tolist()):
+        done = 0
+        while done < far:
+            step, before, image = min(done + 1, far - done), image, image.copy()
+            for here, there in _shifts(image, axis, step):
+                pick(image[here], before[there], out=image[here])
+            done += step
+    return image
+
+
+def blur(image: Array, sigma: Array) -> Array:
+    """Smooth by a Gaussian, cut off at 2.5 sigma, with the image mirrored at its edges."""
+    for axis, width in enumerate(sigma.tolist()):
+        reach, size = int(2.5 * width + 0.5), image.shape[axis]
+        weights = np.exp(-((np.arange(reach + 1) / width) ** 2) / 2)
+        weights = (weights / (2 * weights.sum() - 1)).tolist()
+        padded = np.pad(image, [(reach * (i == axis),) * 2 for i in range(image.ndim)], "symmetric")
+        lines = [
+            padded[(slice(None),) * axis + (slice(i, i + size),)] for i in range(2 * reach + 1)
+        ]
+        image, pair = image * weights[0], np.empty_like(image)
+        for step in range(1, reach + 1):
+            np.add(lines[reach - step], lines[reach + step], out=pair)
+            image += np.multiply(pair, weights[step], out=pair)
+    return image
+
+
+def depth_in(mask: Array, radius: Array, most: float = 1.5) -> Array:
+    """Return each pixel's distance from the outside, in radii. It is exact up to `most`."""
+    unit = 2**15 / most**2  # squared distances, as 16-bit whole numbers
+    squared = mask * np.uint16(2**15 - 1)
+    for axis, size in enumerate(radius.tolist()):
+        before = squared.copy()
+        for step in range(1, min(int(most * size) + 1, mask.shape[axis])):
+            cost = min(round(unit * (step / size) ** 2), 2**15)
+            if step % 3 == 0 and cost >= squared.max():
+                break
+            offered = before + np.uint16(cost)
+            for here, there in _shifts(mask, axis, step):
+                np.minimum(squared[here], offered[there], out=squared[here])
+    return np.sqrt(squared / np.float32(unit), dtype=np.float32)
+
+
+def climb(relief: Array, inside: Array) -> tuple[Array, Array]:
+    """Label each inside pixel by the summit that steepest ascent reaches. Also give heights."""
+    padded = np.pad(relief * inside, 1)
+    flat, at = padded.ravel(), np.flatnonzero(padded > 0)
+    strides = np.array(padded.strides) // padded.itemsize
+    offsets = np.array(list(product((-1, 0, 1), repeat=relief.ndim))) @ strides
+    # A height's bits order like the height, so the lowest ones can say whose it is.
+    coded = flat.view(np.int32) & ~31
+    best = np.zeros(len(at), np.int32)
+    corner = at + offsets[0]
+    for code, offset in enumerate(offsets - offsets[0]):
+        np.maximum(best, coded[offset:].take(corner) | code, out=best)
+    row = np.zeros(len(flat), np.int32)
+    row[at] = own = np.arange(len(at))
+    up = row.take(at + offsets.take(best & 31)).astype(np.intp)
+    summits = np.flatnonzero(up == own)
+    while not np.array_equal(higher := up.take(up), up):
+        up = higher.take(higher)
+    number = np.zeros(len(at), np.int32)
+    number[summits] = np.arange(len(summits)) + 1
+    row[at] = number.take(up)
+    basins = row.reshape(padded.shape)[(slice(1, -1),) * relief.ndim]
+    return np.ascontiguousarray(basins), np.append(0, flat[at[summits]])

@@ -1,0 +1,91 @@
+"""The user's masks: their labels, centres and sizes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage as ndi
+
+from ..records.arrays import Array, Table, sum_by, weighted_median
+
+NO_LABEL = 0
+
+
+@dataclass(frozen=True)
+class Masks(Table):
+    """A row per mask, in order of position, so that label numbers cannot sway a result."""
+
+    key: Array  # the value that marks it in the key image
+    label: Array  # the user's label
+    centre: Array  # in pixel widths
+    size: Array  # area or volume, in pixel widths
+
+    def in_order(self) -> Masks:
+        """Return the rows sorted by position."""
+        return self[np.lexsort((self.size, *self.centre.T[::-1]))]
+
+    def typical_radius(self) -> float:
+        """Return the radius of the mask that a typical masked pixel is in. Specks hardly count."""
+        return float(radius_of(weighted_median(self.size, self.size), self.centre.shape[1]))
+
+    def rows(self, keys: Array) -> Array:
+        """Turn a key image into an image of row numbers from 1, with 0 for the background."""
+        return recode(keys, self.key, np.arange(len(self)) + 1)
+
+
+def narrow(numbers: Array) -> Array:
+    """Return labels in 16 bits if they fit, which halves the work on an image of them."""
+    return numbers.astype(np.uint16 if numbers.max() < 2**16 else np.uint32)
+
+
+def recode(image: Array, old: Array, new: Array) -> Array:
+    """Return a label image with each `old` value as its `new` one, and any other as 0."""
+    old, new = np.append(0, old), narrow(np.append(0, new).astype(int))
+    order, (starts, runs) = np.argsort(old), runs_of(image)
+    values = image.ravel()[starts].astype(np.int64)
+    at = order[np.searchsorted(old, values, sorter=order) % len(old)]
+    return np.repeat(new[at] * (old[at] == values), runs).reshape(image.shape)
+
+
+def radius_of(size: Array | float, ndim: int) -> Array:
+    """Return the radius of a disc or ball of this area or volume."""
+    return np.power(size / (np.pi if ndim == 2 else 4 / 3 * np.pi), 1 / ndim)
+
+
+def find_masks(labels: Array, aspect: Array) -> tuple[Array, Masks]:
+    """Return the key image and table of a label image, or of a binary mask.
+
+    A frame with one value besides 0 is a binary mask: each connected part is a cell, and its
+    label is that value.
+    """
+    masks = measure_masks(labels, aspect)
+    if len(masks) != 1:
+        return labels, masks
+    keys = ndi.label(labels)[0]
+    parts = measure_masks(keys, aspect)
+    return keys, Masks(parts.key, np.full(len(parts), masks.label[0]), parts.centre, parts.size)
+
+
+def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:
+    """Return the flat start and length of each run along the rows in which no image changes."""
+    flat, starts_here = image.ravel(), np.empty(image.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:])
+    for flat in map(np.ravel, others):
+        starts_here[1:] |= flat[1:] != flat[:-1]
+    starts_here[:: image.shape[-1]] = True
+    starts = np.flatnonzero(starts_here)
+    return starts, np.diff(starts, append=image.size)
+
+
+def measure_masks(labels: Array, aspect: Array) -> Masks:
+    """Return the table of a label image. It works on runs, which are far fewer than pixels."""
+    starts, runs = runs_of(labels)
+    values = labels.ravel()[starts]
+    starts, runs, values = (column[values != 0] for column in (starts, runs, values))
+    keys, row = np.unique(values.astype(np.int64), return_inverse=True)
+    middles = np.column_stack(np.unravel_index(starts, labels.shape)).astype(float)
+    middles[:, -1] += (runs - 1) / 2
+    pixels = sum_by(row, runs, len(keys))
+    centre = sum_by(row, middles * runs[:, None], len(keys)) / pixels[:, None]
+    return Masks(keys, keys, centre * aspect, pixels * aspect.prod()).in_order()

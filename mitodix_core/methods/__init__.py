@@ -1,1 +1,0 @@
-"""The methods: each joins the three stages into a `Detector`."""

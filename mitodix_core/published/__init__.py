@@ -1,0 +1,1 @@
+"""The symmetry method of Gilad et al. (2019)."""

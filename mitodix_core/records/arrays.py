@@ -1,0 +1,74 @@
+"""Small tools for working on whole columns of cells at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Sequence, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import cKDTree
+
+Array = NDArray[Any]
+AnyTable = TypeVar("AnyTable", bound="Table")
+
+TINY = 1e-30  # keeps 0 / 0 at 0, and is below any intensity in any unit
+
+
+@dataclass(frozen=True)
+class Table:
+    """Base for tables whose fields are arrays of equal length."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self: AnyTable, rows: Any) -> AnyTable:
+        return replace(self, **{name: column[rows] for name, column in vars(self).items()})
+
+
+def concatenate(tables: Sequence[AnyTable]) -> AnyTable:
+    """Join one or more tables end to end."""
+    names = vars(tables[0])
+    return replace(tables[0], **{n: np.concatenate([vars(t)[n] for t in tables]) for n in names})
+
+
+def sum_by(groups: Array, values: Array, count: int) -> Array:
+    """Add up the rows of `values`, of any shape, within each of `count` groups."""
+    columns = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
+    sums = np.array([np.bincount(groups, column, count) for column in columns], dtype=float)
+    return sums.T.reshape(count, *values.shape[1:])
+
+
+def best_by(groups: Array, scores: Array, count: int) -> Array:
+    """Return the row with the highest score in each group, or -1 for an empty group."""
+    most, best = np.full(count, -np.inf), np.full(count, -1)
+    np.maximum.at(most, groups, scores.astype(float, copy=False))
+    rows = np.flatnonzero(scores == most[groups])[::-1]  # of equals, the first is written last
+    best[groups[rows]] = rows
+    return best
+
+
+def nearest(points: Array, others: Array, count: int, reach: float) -> tuple[Array, Array]:
+    """Pair each point with its `count` nearest `others` within `reach`, as two index arrays."""
+    ranks = np.arange(1, count + 1)
+    distance, found = cKDTree(others).query(points, ranks, distance_upper_bound=reach)
+    near = np.isfinite(distance)
+    return np.nonzero(near)[0], found[near]
+
+
+def length(vectors: Array) -> Array:
+    """Return the Euclidean length along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def weighted_median(values: Array, weights: Array) -> float:
+    """Return the value with half of the weight on each side."""
+    order = np.argsort(values)
+    below = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(below, below[-1] / 2)]])
+
+
+def box_around(centre: Array, reach: Array | float, shape: Sequence[int]) -> tuple[slice, ...]:
+    """Return the part of an array within `reach` pixels of a point."""
+    ends = np.clip([np.floor(centre - reach), np.ceil(centre + reach) + 1], 0, shape).astype(int)
+    return tuple(map(slice, *ends.tolist()))

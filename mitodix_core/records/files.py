@@ -1,0 +1,31 @@
+"""The names and versions of what Mitodix writes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+VERSION = "0.2.0"
+FORMAT_VERSION = 1  # of results, decisions and batch records
+
+RUN, REVIEWED, DECISIONS = "run.json", "reviewed", "decisions.json"
+REPORT, PICTURES, OWN_MASKS = "report.html", "pictures.zip", "mitodix-labels.tif"
+COLOURS = (255, 176, 0), (0, 200, 255), (0, 200, 255)  # by role; apart in colour blindness too
+
+
+class Export(NamedTuple):
+    """Its module in `exports` has the export's name, and a function `write(result, path)`."""
+
+    file: str
+    about: str
+    needs: str = ""  # a library that CellProfiler lacks
+    draws: bool = True  # it reads the movie or its masks
+
+
+EXPORTS = {
+    "ctc": Export("ctc", "the lineage, as a Cell Tracking Challenge folder"),
+    "trackmate": Export("trackmate.xml", "the lineage, for TrackMate", draws=False),
+    "geff": Export("lineage.geff", "the lineage, as a GEFF graph", "geff", draws=False),
+    "rois": Export("RoiSet.zip", "outlines of mothers and daughters, for Fiji", "roifile"),
+    "movie": Export("annotated.tif", "the movie with mothers and daughters marked"),
+    "roles": Export("roles", "label images of the mothers and of the daughters in each frame"),
+}

@@ -1,1 +1,0 @@
-"""A person's corrections of a result."""

@@ -1,0 +1,1 @@
+"""The result folder: saving, loading, and review decisions."""

@@ -1,0 +1,44 @@
+"""Adding to a saved result. The detector's own tables stay as they are."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Collection
+
+from ..analysis.outcome import Outcome
+from ..exports import check_exports, need_pixels, write_export
+from ..records.decisions import Decision
+from ..records.files import DECISIONS, EXPORTS, PICTURES, REPORT, REVIEWED, RUN
+from ..report.page import write_report
+from ..system.atomic import staging
+from .decisions import decisions_bytes, saved_decisions
+from .folder import run_record, write_reviewed
+from .loading import with_pixels
+from .ownership import claim, hand_over
+
+
+def amend(result: Outcome, folder: Path, new: list[Decision], export: Collection[str]) -> None:
+    """Write the report and exports and, with `new` decisions, those and the reviewed result."""
+    check_exports(export)
+    decisions, pictured = new or saved_decisions(folder, result), (folder / PICTURES).exists()
+    report, correct = pictured or not new, bool(new or (decisions and export))
+    # The reviewed result keeps its exports, so they must follow the decisions.
+    kept = [
+        name for name, one in EXPORTS.items() if correct and (folder / REVIEWED / one.file).exists()
+    ]
+    names = [EXPORTS[name].file for name in export] + [REPORT, PICTURES] * report
+    earlier = claim(folder, names + [REVIEWED] * correct, result.paths.values(), RUN)
+    with ExitStack() as files, staging(folder) as scratch:
+        if need_pixels([*export, *kept]) or (report and not pictured):
+            result = with_pixels(result, files)
+        for name in set(export):
+            write_export(name, result, scratch)
+        if correct:
+            write_reviewed(result, decisions, scratch, [*export, *kept])
+        if report:
+            write_report(result, decisions, scratch, folder / PICTURES)
+        written = hand_over(folder, scratch, earlier)
+        (scratch / RUN).write_bytes(run_record(result, {**earlier, **written}))
+        if new:
+            (scratch / DECISIONS).write_bytes(decisions_bytes(result, new))

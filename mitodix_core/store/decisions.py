@@ -1,0 +1,72 @@
+"""The file of review decisions."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any
+
+from ..analysis.outcome import Outcome
+from ..records.decisions import VERDICTS, Decision, as_record
+from ..records.divisions import Cell, Division
+from ..records.errors import InputError
+from ..records.files import DECISIONS
+from .ownership import json_bytes, read_record
+
+
+class OtherMovie(InputError):
+    """The decisions were made on different pixels."""
+
+
+def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> list[Decision]:
+    """Read a file that the report saved."""
+    record = read_record(path)
+    try:
+        if record["movie"] != result.identity and not any_movie:
+            raise OtherMovie(
+                f"{path} was made for another movie or channel ({record.get('name')}): "
+                "move it away or, if it does belong here, review it again with `skip_checks`"
+            )
+        return [
+            Decision(
+                VERDICTS[VERDICTS.index(one["verdict"])],
+                _division(one["about"], result),
+                _division(one["corrected"], result) if one.get("corrected") else None,
+            )
+            for one in record["decisions"]
+        ]
+    except OtherMovie:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} holds no decisions that fit this movie: {error}") from error
+
+
+def saved_decisions(folder: Path, result: Outcome) -> list[Decision]:
+    """Return those in a result folder. Another movie's are left alone."""
+    try:
+        return read_decisions(folder / DECISIONS, result) if (folder / DECISIONS).exists() else []
+    except OtherMovie:
+        return []
+
+
+def decisions_bytes(result: Outcome, decisions: list[Decision]) -> bytes:
+    """Return the file."""
+    listed = [as_record(decision) for decision in decisions]
+    return json_bytes({"movie": result.identity, "name": result.name, "decisions": listed})
+
+
+def _division(record: dict[str, Any], result: Outcome) -> Division:
+    frames = [int(record["mother_frame"]), *[int(record["frame"])] * 2]
+    if not 0 <= frames[0] < frames[1] < len(result.cells_per_frame):
+        raise ValueError(f"it has no frames {frames[0]} and {frames[1]}")
+    cells = []
+    for frame, (x, y, *z) in zip(frames, record["cells"]):
+        position = (*(math.nan if at is None else float(at) for at in z), float(y), float(x))
+        inside = all(-1 <= at <= size for at, size in zip(position[-2:], result.shape[-2:]))
+        if len(position) != len(result.shape) or not inside:
+            raise ValueError(f"it has no place x={x}, y={y}")
+        cells.append(Cell(frame, position))
+    mother, first, second = cells
+    if first == second:
+        raise ValueError(f"both daughters in frame {first.frame} are in one place")
+    return Division(mother, first, second, 1.0)

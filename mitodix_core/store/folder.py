@@ -1,0 +1,106 @@
+"""The result folder."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Collection
+
+from ..analysis.outcome import Outcome
+from ..analysis.programme import each_once
+from ..analysis.review import reviewed
+from ..analysis.tables import TABLES
+from ..exports import check_exports, need_pixels, write_export
+from ..records.decisions import Decision
+from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
+from ..report.page import write_report
+from ..system.atomic import GONE, staging
+from ..system.columns import csv_bytes
+from .decisions import saved_decisions
+from .loading import with_pixels
+from .ownership import checksum, claim, hand_over, is_input, json_bytes
+from .stacks import write_labels
+
+
+def claim_outputs(
+    folder: Path, inputs: Collection[Path], report: bool, export: Collection[str], masks: bool
+) -> dict[str, str]:
+    """Fail unless a result can be saved. Return the last one's files, with their checksums."""
+    check_exports(export)
+    names = [
+        *(f"{name}.csv" for name in TABLES),
+        *[REPORT, PICTURES] * report,
+        *[OWN_MASKS] * masks,
+    ]
+    names += [EXPORTS[name].file for name in export] + [REVIEWED] * (folder / DECISIONS).exists()
+    return claim(folder, names, inputs, RUN)
+
+
+def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -> None:
+    """Replace the folder's result. Review decisions stay, and are applied to the new one."""
+    inputs = result.paths.values()
+    earlier = claim_outputs(folder, inputs, report, export, result.segmented)
+    decisions = saved_decisions(folder, result)
+    with staging(folder) as scratch, ExitStack() as opened:
+        if result.folder and (report or result.segmented or need_pixels(export)):
+            result = with_pixels(result, opened)
+        _write(result, scratch, export)
+        if result.segmented and result.labels is not None:
+            write_labels(scratch / OWN_MASKS, result.labels)
+        write_reviewed(result, decisions, scratch, export)
+        if report and result.images is not None:
+            write_report(result, decisions, scratch)
+        files = hand_over(folder, scratch, earlier)
+        for name in sorted(earlier.keys() - files.keys()):
+            if is_input(folder / name, inputs) or checksum(folder / name) != earlier[name]:
+                files[name] = earlier[name]
+            else:
+                (scratch / f"{name}{GONE}").touch()
+        (scratch / RUN).write_bytes(run_record(result, files))
+
+
+def write_reviewed(
+    result: Outcome, decisions: list[Decision], scratch: Path, export: Collection[str]
+) -> None:
+    """Write the corrected result, if there are decisions."""
+    if decisions:
+        corrected, folder = reviewed(result, decisions), scratch / REVIEWED
+        folder.mkdir()
+        _write(corrected, folder, export)
+        (folder / RUN).write_bytes(run_record(corrected, {}))
+
+
+def _write(result: Outcome, folder: Path, export: Collection[str]) -> None:
+    for name, columns in TABLES.items():
+        (folder / f"{name}.csv").write_bytes(csv_bytes(columns(result)))
+    for name in set(export):
+        write_export(name, result, folder)
+
+
+def run_record(result: Outcome, files: dict[str, str]) -> bytes:
+    """Return run.json."""
+    return json_bytes(
+        {
+            "program_version": VERSION,
+            "name": result.name,
+            "settings": asdict(result.settings),
+            "inputs": result.inputs,
+            "fingerprint": result.fingerprint,
+            "frame_shape": result.shape,
+            "events": len(result.events),
+            "estimated": result.estimated,
+            "cues": result.cue_names,
+            "channels": result.channel_names,
+            "files": files,
+            "cells_per_frame": result.cells_per_frame,
+            "conflict_sets": _conflict_sets(result),
+        }
+    )
+
+
+def _conflict_sets(result: Outcome) -> list[str]:
+    """Return the rows that exclude each other, counted through events.csv and candidates.csv."""
+    listed = result.events + [miss.division for miss in result.near_misses]
+    sets = each_once(division.conflict_sets for division in listed)
+    return sorted({" ".join(map(str, rows)) for rows, _ in sets if rows[1:]})

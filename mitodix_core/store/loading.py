@@ -1,0 +1,161 @@
+"""A saved result, read again."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Sequence
+
+import numpy as np
+
+from ..analysis.anchors import row_of
+from ..analysis.fusion import moves_along
+from ..analysis.outcome import Outcome
+from ..imaging.masks import find_masks
+from ..readers.divisions import read_divisions
+from ..readers.files import open_labels, open_movie
+from ..readers.movie import ALL
+from ..readers.tables import Sheet, read_sheet
+from ..records.arrays import nearest
+from ..records.cells import Cells, Moves
+from ..records.divisions import ROLES, Cell, Division, NearMiss, cells_at
+from ..records.errors import InputError
+from ..records.files import OWN_MASKS, RUN
+from ..records.movie import Frames
+from ..records.settings import Settings
+from ..system.atomic import finish
+from .ownership import read_record
+
+SIZES = ("size", "intensity", "elongation")
+
+
+def read_result(folder: Path) -> Outcome:
+    """Read a result folder. It has no images or labels: see `with_pixels`."""
+    finish(folder)
+    if not (folder / "run.json").is_file():
+        raise InputError(f"{folder} is no result folder: it has no run.json")
+    run = read_record(folder / "run.json")
+    try:
+        cells, moves = _tracks(folder / "tracks.csv", len(run["frame_shape"]), run["channels"])
+        settings, cues = Settings(**run["settings"]), tuple(run["cues"])
+        aspect = settings.aspect(len(run["frame_shape"]))
+        events, misses = (
+            read_sheet(folder / f"{n}.csv", ["frame"]) for n in ("events", "candidates")
+        )
+        listed = [d for sheet in (events, misses) for d in _divisions(sheet, cells, aspect, cues)]
+        for number, rows in enumerate(run.get("conflict_sets", ())):
+            for row in (int(row) for row in rows.split() if int(row) < len(listed)):
+                listed[row] = replace(
+                    listed[row], conflict_sets=(*listed[row].conflict_sets, number)
+                )
+        return Outcome(
+            events=listed[: len(events.rows)],
+            near_misses=list(map(NearMiss, listed[len(events.rows) :], misses.texts("reason"))),
+            cue_names=cues,
+            estimated=run["estimated"],
+            cells=cells,
+            moves=moves,
+            cells_per_frame=run["cells_per_frame"],
+            channel_names=tuple(run["channels"]),
+            labels=None,
+            settings=settings,
+            shape=tuple(run["frame_shape"]),
+            fingerprint=run["fingerprint"],
+            name=run["name"],
+            inputs=run["inputs"],
+            images=None,
+            segmented=not run["inputs"].keys() & {"labels", "points"},
+            folder=folder,
+        )
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{folder / RUN} is damaged: {error}") from error
+
+
+def with_pixels(result: Outcome, files: ExitStack) -> Outcome:
+    """Open the inputs of a loaded result again, from where they were."""
+    known, folder = result.inputs.get("images"), result.folder
+    assert folder
+    if not isinstance(known, dict) or "allow_gaps" not in known:
+        raise InputError(f"{folder} was not made from files, so its movie cannot be opened again")
+    channel: Any = known["channel"] if isinstance(known["channel"], int) else None
+    images = open_movie(
+        known["path"],
+        channel=ALL if known["channel"] == ALL else channel,
+        **{name: known[name] for name in ("position", "axes", "allow_gaps")},
+    )
+    files.enter_context(images)
+    path = result.paths.get("labels", folder / OWN_MASKS)
+    labels = None if "points" in result.inputs else files.enter_context(open_labels(path, images))
+    if (len(images), images.shape) != (len(result.cells_per_frame), result.shape):
+        raise InputError(f"{known['path']} has changed since {folder} was made: detect again")
+    if labels is not None and not _has_cells_of(labels, result):
+        raise InputError(f"{path} has changed since {folder} was made: detect again")
+    return replace(result, images=images, labels=labels)
+
+
+def _has_cells_of(labels: Frames, result: Outcome) -> bool:
+    """Say whether, in a few frames, most masks are still where the result has its cells."""
+    for t in {0, len(labels) // 2, len(labels) - 1}:
+        masks = find_masks(labels[t], np.ones(len(result.shape)))[1]
+        centres = result.cells.position[result.cells.rows_in(t)]
+        if len(nearest(masks.centre, centres, 1, 0.1)[0]) < len(masks) / 2 - 1:
+            return False
+    return True
+
+
+def _tracks(path: Path, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:
+    sheet = read_sheet(path, ["frame", "track"])
+    others = sheet.columns[len(sheet.columns) - len(channels) :]
+    size, intensity, elongation = sheet.numbers(SIZES, blanks=True).T
+    cells = Cells(
+        sheet.frames(),
+        np.array([label or 0 for label in _labels(sheet, "label")], np.int64),
+        sheet.numbers("zyx"[-ndim:]),
+        size,
+        intensity,
+        elongation,
+        sheet.numbers(others, blanks=True),
+    )
+    track, parent = sheet.numbers(["track", "parent"]).astype(int).T
+    order = np.argsort(cells.frame, kind="stable")  # a spreadsheet may have sorted it otherwise
+    parents = dict(zip(track.tolist(), parent.tolist()))
+    return cells[order], moves_along(cells[order], track[order], parents)
+
+
+def _labels(sheet: Sheet, name: str) -> list[int | None]:
+    sheet.numbers([name], blanks=True)
+    return [int(text) if text.isdecimal() else None for text in sheet.texts(name)]
+
+
+def _divisions(
+    sheet: Sheet, table: Cells, aspect: Sequence[float], cue_names: Sequence[str]
+) -> list[Division]:
+    divisions, cells = read_divisions(sheet.path), []
+    for i, role in enumerate(ROLES):
+        own = [
+            replace(d.cells[i], label=n) for d, n in zip(divisions, _labels(sheet, f"{role}_label"))
+        ]
+        if f"{role}_size" in sheet.columns:
+            sizes = sheet.numbers([f"{role}_{name}" for name in SIZES], blanks=True).tolist()
+            cells.append([replace(cell, **dict(zip(SIZES, s))) for cell, s in zip(own, sizes)])
+        else:
+            cells.append([_measured(cell, table, aspect) for cell in own])
+    cues = sheet.numbers(cue_names, blanks=True).tolist()
+    return [
+        Division(
+            m,
+            a,
+            b,
+            one.probability,
+            tuple(filter(None, flags.split(";"))),
+            dict(zip(cue_names, values)),
+        )
+        for m, a, b, one, flags, values in zip(*cells, divisions, sheet.texts("flags"), cues)
+    ]
+
+
+def _measured(cell: Cell, table: Cells, aspect: Sequence[float]) -> Cell:
+    """A near miss's cell has its sizes in the table of cells, if it is a whole mask."""
+    row = row_of(table, replace(cell, label=None), aspect, 0.1)
+    return cells_at(table, np.array([row]))[0] if row >= 0 else cell

@@ -1,0 +1,1 @@
+"""Files and threads: plumbing with no biology in it."""

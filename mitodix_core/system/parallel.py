@@ -1,0 +1,60 @@
+"""Work on several frames at once, in threads: numpy and the decoders let go of the interpreter."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Any, Callable, Generator, Generic, Iterable, Iterator, Sequence, TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+MOST_THREADS = 6  # beyond this they only wait for the interpreter
+PIXELS_AT_ONCE = 2**27
+
+
+def cores() -> int:
+    """Return the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count(chosen: int | None, shape: Sequence[int]) -> int:
+    """Return the user's choice, or as many as the cores and frames of this shape allow."""
+    return chosen or max(min(cores(), MOST_THREADS, PIXELS_AT_ONCE // max(math.prod(shape), 1)), 1)
+
+
+class Workers(Generic[Value]):
+    """Threads that give their outcomes in order. Only a few ever wait, so memory does not grow."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads)
+        self._waiting: deque[Future[Value]] = deque()
+
+    def start(self, work: Callable[..., Value], *arguments: Any) -> list[Value]:
+        """Start some work, and return the oldest outcome if too many wait."""
+        if self._threads == 1:
+            return [work(*arguments)]
+        self._waiting.append(self._pool.submit(work, *arguments))
+        return [self._waiting.popleft().result()] if len(self._waiting) > self._threads else []
+
+    def rest(self) -> Iterator[Value]:
+        """Yield the outcomes that still wait."""
+        while self._waiting:
+            yield self._waiting.popleft().result()
+
+    def close(self) -> None:
+        """Let the threads end."""
+        self._pool.shutdown()
+
+
+def in_threads(
+    work: Callable[[Item], Value], items: Iterable[Item], threads: int
+) -> Generator[Value, None, None]:
+    """Like `map`, by `Workers`."""
+    with closing(Workers[Value](threads)) as workers:
+        for item in items:
+            yield from workers.start(work, item)
+        yield from workers.rest()

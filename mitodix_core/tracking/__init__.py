@@ -1,1 +1,0 @@
-"""Lineage: every cell linked through time, with the divisions as anchors."""

@@ -1,0 +1,52 @@
+from itertools import product
+
+import numpy as np
+import pulp
+import pytest
+
+from mitodix_core.analysis.programme import choose, each_once, frame_caps
+from mitodix_core.published.mixture import mitotic_posterior
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_programme_equals_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    triplets = np.array([rng.choice(16, 3, replace=False) for _ in range(10)])
+    likelihood, frames = rng.random(10), rng.integers(2, size=10)
+    cap = 1 if seed % 2 else 10
+
+    def allowed(q):
+        return len(set(triplets[q].ravel())) == 3 * q.sum() and all(np.bincount(frames[q]) <= cap)
+
+    subsets = filter(allowed, map(np.array, product([False, True], repeat=10)))
+    limits = each_once(triplets.tolist()) + frame_caps(frames, [10 * cap] * 2, 10)
+    np.testing.assert_array_equal(choose(likelihood, limits), max(subsets, key=likelihood.dot))
+
+
+def test_no_cell_is_a_daughter_and_at_once_a_mother():
+    likelihood = np.array([0.7, 0.9])
+    assert choose(likelihood, each_once([(0, 1, 2), (5, 3, 4)])).tolist() == [True, True]
+    assert choose(likelihood, each_once([(0, 1, 2), (2, 3, 4)])).tolist() == [False, True]
+
+
+def test_only_contested_events_go_to_the_solver_in_one_call(monkeypatch):
+    sizes, solve = [], pulp.LpProblem.solve
+
+    def counted(problem, solver):
+        sizes.append(len(problem.variables()))
+        return solve(problem, solver)
+
+    monkeypatch.setattr(pulp.LpProblem, "solve", counted)
+    claims = [(0, 1, 2), (0, 3, 4), (5, 6, 7), (8, 9, 10), (11, 9, 12)]
+    assert choose(np.ones(5), each_once(claims)).sum() == 3
+    assert choose(np.ones(2), each_once(claims[1:3])).all()
+    assert sizes == [4]
+
+
+def test_the_mitotic_cluster_is_the_more_symmetric_one():
+    rng = np.random.default_rng(0)
+    features = np.r_[rng.normal((0.95, 0.3), 0.02, (40, 2)), rng.normal(0.5, 0.1, (160, 2))]
+    posterior = mitotic_posterior(*features.T, seed=0)
+    assert posterior[:40].min() > 0.9
+    assert posterior[40:].max() < 0.1
+    assert mitotic_posterior(*features[:99].T, seed=0).min() == 1

@@ -1,0 +1,73 @@
+import json
+from dataclasses import replace
+
+import pytest
+from helpers import read_csv
+
+from mitodix_core import detect, load
+from mitodix_core.analysis.review import reviewed
+from mitodix_core.readers.divisions import read_divisions
+from mitodix_core.records.decisions import Decision
+from mitodix_core.store.decisions import decisions_bytes
+
+
+def test_a_saved_result_opens_whole(movie, method, tmp_path):
+    result = detect(movie.images, movie.labels, method=method, interval=30, threshold=0.98)
+    result.save(tmp_path / "first", report=False)
+    load(tmp_path / "first").save(tmp_path / "second", report=False)
+    for name in ("events.csv", "candidates.csv", "tracks.csv"):
+        first, second = (read_csv(tmp_path / folder / name) for folder in ("first", "second"))
+        exact = [
+            k
+            for row in first[:1]
+            for k in row
+            if k.endswith(("frame", "label", "track", "_x", "parent"))
+        ]
+        assert [[row[k] for k in exact] for row in first] == [
+            [row[k] for k in exact] for row in second
+        ]
+
+
+def test_a_rejected_mother_goes_on_as_one_daughter(movie):
+    result = detect(movie.images, movie.labels)
+    after = reviewed(result, [Decision("reject", result.events[0])])
+    assert after.events == result.events[1:]
+    assert after.tracks.track.max() == result.tracks.track.max() - 1
+
+
+def test_in_3d_a_click_takes_the_depth_of_its_cell(volume):
+    result = detect(volume.images, volume.labels, spacing=(2, 1, 1))
+    true = result.events[0]
+    clicks = [replace(c, position=(float("nan"), *c.position[1:]), label=None) for c in true.cells]
+    added = replace(true, mother=clicks[0], daughter1=clicks[1], daughter2=clicks[2])
+    after = reviewed(replace(result, events=[], near_misses=[]), [Decision("accept", added)])
+    assert [event.cells for event in after.events] == [true.cells]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"movie": "0-1x1"}, "another movie"),
+        ({"format_version": 2}, "later Mitodix"),
+        ({"decisions": [{"verdict": "maybe"}]}, "no decisions that fit"),
+    ],
+)
+def test_decisions_that_do_not_fit_change_nothing(movie, mitodix, tmp_path, change, cause):
+    result = detect(movie.images, movie.labels)
+    result.save(tmp_path / "out")
+    record = json.loads(decisions_bytes(result, [Decision("reject", result.events[0])]))
+    (tmp_path / "d.json").write_text(json.dumps({**record, **change}))
+    assert cause in mitodix("review", tmp_path / "out", tmp_path / "d.json", fails=True)
+    assert not (tmp_path / "out" / "reviewed").exists()
+
+
+def test_exports_of_the_reviewed_result_follow_later_decisions(movie, words, mitodix, tmp_path):
+    mitodix(*words)
+    result, out = load(words[-1]), words[-1]
+    for number, more in enumerate((["--export", "ctc"], [])):
+        decisions = [Decision("reject", result.events[number])]
+        (tmp_path / "d.json").write_bytes(decisions_bytes(result, decisions))
+        mitodix("review", out, tmp_path / "d.json", *more)
+    mitodix("report", out)
+    assert len(read_divisions(out / "reviewed" / "ctc")) == len(result.events) - 2
+    assert not list(out.glob("edited*"))
