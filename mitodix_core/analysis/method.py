@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Iterable
 
 import numpy as np
 
 from ..imaging.checks import Alignment, check_fluorescence
+from ..imaging.depth import z_step
 from ..imaging.frame import (
     Frame,
     channel_means,
@@ -20,7 +21,7 @@ from ..imaging.segmentation import segment
 from ..imaging.size import movie_radius
 from ..records.arrays import Array, Table, concatenate
 from ..records.cells import Cells, Moves, elongation
-from ..records.divisions import NearMiss
+from ..records.divisions import ROLES, NearMiss
 from ..records.movie import Movie, Shot, naming_files
 from ..records.record import Findings
 from ..records.settings import Settings
@@ -43,6 +44,9 @@ class Method(ABC):
     """Detection for one movie: `preview` once, `measure` and `add` for each frame, then `find`."""
 
     settings: Settings
+
+    def calibrate(self, shots: Iterable[Shot]) -> None:  # noqa: B027
+        """Complete the settings from the first of the frames known so far, before all else."""
 
     @abstractmethod
     def preview(self, images: Movie) -> tuple[int, ...]:
@@ -74,6 +78,8 @@ class CellMethod(Method):
         self._radii: list[float] = []
         self._cells: list[Cells] = []
         self._channel_names: tuple[str, ...] = ()
+        self._estimated: dict[str, Any] = {"objects_left_out": 0}
+        self._unmeasured: tuple[str, ...] = ()  # the columns that this input cannot fill
 
     @abstractmethod
     def _measure(self, frame: Frame) -> tuple[Array, Array, Any]:
@@ -90,7 +96,13 @@ class CellMethod(Method):
     @property
     def radius(self) -> float:
         """The typical radius in the frames so far, in pixel widths."""
-        return float(np.median(self._radii)) if self._radii else 1.0
+        return float(np.median(self._radii)) if self._radii else self.settings.radius or 1.0
+
+    def calibrate(self, shots: Iterable[Shot]) -> None:
+        """Estimate the z step of volumes that came without a spacing."""
+        if self.settings.spacing is None and (step := z_step(shots)):
+            self._estimated["z_step"] = step
+            self.settings = replace(self.settings, spacing=(step, 1.0, 1.0))
 
     def preview(self, images: Movie) -> tuple[int, ...]:
         """Without masks, learn the size of the nuclei, and refuse a movie that shows none."""
@@ -104,7 +116,7 @@ class CellMethod(Method):
     def measure(self, shot: Shot) -> tuple[Frame, Cells, tuple[str, ...], Any]:
         """Segment if need be, and measure the cells."""
         t, image, labels = shot.index, shot.image, shot.labels
-        if self._masks is not None:
+        if self._masks is not None and image is not None:
             aspect = checked_aspect(t, image, self.settings)
             self._masks[t] = labels = segment(image, self._segment_radius, aspect)
         if labels is not None:
@@ -126,13 +138,19 @@ class CellMethod(Method):
     def add(self, measured: tuple[Frame, Cells, tuple[str, ...], Any]) -> None:
         """Record the cells, and link them to those of the frame before."""
         frame, cells, self._channel_names, own = measured
+        if not frame.has_image:
+            self._unmeasured = ("intensity",) + ("size", "elongation") * (not frame.has_masks)
+            blank = {name: np.full(len(cells), np.nan) for name in self._unmeasured}
+            cells = replace(cells, **blank)
         self._cells.append(cells)
+        self._estimated["objects_left_out"] += frame.left_out
         self.cells_per_frame.append(len(cells))
-        self._radii += [frame.radius] * bool(len(cells))
+        if len(cells) > (0 if frame.signal.size else 1):  # a lone point has no scale
+            self._radii.append(frame.radius)
         similarity, self.triplets = self._link(frame, own)
         now = Provisional(cells.label, cells.position, similarity)
         self.provisional = [*self.provisional[-1:], now]
-        if self._alignment:
+        if self._alignment and frame.has_image:
             self._alignment.add(frame.signal, frame.regions, points=not cells.label.any())
             if frame.index == FIRST_CHECK:
                 self._alignment.check()
@@ -143,12 +161,20 @@ class CellMethod(Method):
             self._alignment.check()
         candidates, cue_names, estimated, moves = self._select()
         return Findings(
-            *decide(candidates, self.settings, self.cells_per_frame),
+            *decide(map(self._as_measured, candidates), self.settings, self.cells_per_frame),
             cue_names,
-            {"radius": self.radius if self._radii else None, **estimated},
+            {"radius": self.radius if self._radii else None, **self._estimated, **estimated},
             concatenate(self._cells),
             moves,
             list(self.cells_per_frame),
             self._channel_names,
             self._masks,
         )
+
+    def _as_measured(self, candidate: NearMiss) -> NearMiss:
+        """Empty what a method took from painted masks or from discs."""
+        if not self._unmeasured:
+            return candidate
+        blank: Any = dict.fromkeys(self._unmeasured, np.nan)
+        cells: Any = {r: replace(c, **blank) for r, c in zip(ROLES, candidate.division.cells)}
+        return replace(candidate, division=replace(candidate.division, **cells))

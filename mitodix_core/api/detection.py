@@ -11,7 +11,7 @@ import numpy as np
 
 from ..readers.divisions import read_parents
 from ..readers.files import open_labels, open_movie
-from ..readers.movie import ALL, SourceMovie
+from ..readers.movie import ALL, LABELS, SourceMovie
 from ..readers.points import Points, read_points
 from ..readers.source import InArray
 from ..records.errors import InputError
@@ -24,7 +24,7 @@ FEWEST_SLICES = 5  # an unnamed axis that is shorter than this may as well be ch
 
 
 def detect(
-    images: Frames | str | PathLike[str],
+    images: Frames | str | PathLike[str] | None = None,
     labels: Frames | str | PathLike[str] | None = None,
     *,
     points: Any = None,
@@ -46,7 +46,8 @@ def detect(
     ----------
     images
         A file, a folder or a pattern; or frames, each (y, x) or (z, y, x), such as an array with
-        time first. They are read a few at a time.
+        time first. They are read a few at a time. They may show anything if there are labels or
+        points, and may then be None: `axes` and `position` are then those of the labels.
     labels
         A label image or binary mask for each frame, or their path. Labels need not agree between
         frames. With no labels, points or model, the built-in segmentation runs.
@@ -87,36 +88,58 @@ def detect(
     if lineage is not None and labels is not None:
         raise InputError("give `labels` or `lineage`, not both")
     channel = ALL if model is not None and channel is None else channel
-    if isinstance(images, (str, PathLike)):
-        movie: Movie = _closed_with(
-            open_movie(images, channel=channel, position=position, axes=axes)
-        )
-    elif axes and not isinstance(images, Movie):
-        movie = SourceMovie(InArray(images), channel, axes)
-    elif channel not in (None, ALL) or position is not None:
-        raise InputError("`channel` needs a file, or an array with `axes`, and `position` a file")
-    else:
-        movie = as_movie(images)
-    if not len(movie):
-        raise InputError("the movie has no frames")
-    given, masks = {"images": movie}, lineage if labels is None else labels
-    if isinstance(masks, (str, PathLike)):
-        masks = _closed_with(open_labels(masks, movie if isinstance(movie, SourceMovie) else None))
-    if masks is not None:
-        check_lengths(movie, masks)
-        given["labels"] = as_movie(masks)
+    masks, given = lineage if labels is None else labels, {}
+    if images is not None:
+        given["images"] = _opened(images, channel, position, axes)
+        if isinstance(masks, (str, PathLike)):
+            like = given["images"]
+            masks = _closed_with(
+                open_labels(masks, like if isinstance(like, SourceMovie) else None)
+            )
+        if masks is not None:
+            check_lengths(given["images"], masks)
+            given["labels"] = as_movie(masks)
+    elif channel not in (None, ALL):
+        raise InputError("`channel` needs the images")
+    elif masks is not None:
+        given["labels"] = _opened(masks, LABELS, position, axes)
+    movie = next(iter(given.values()), None)
     if isinstance(points, (str, PathLike)):
-        points = read_points(points, settings=Settings.of(movie.scale, settings))
+        points = read_points(points, settings=Settings.of(movie.scale if movie else {}, settings))
     if points is not None:
         table = points if isinstance(points, Points) else Points(np.asarray(points, float), {})
         given["points"] = table.by_frame(movie)
-    if isinstance(movie, InMemory) and model is None and settings.get("spacing") is None:
-        _check_depth(movie, given.get("labels"))
-    others = movie.other_channels() if channels is None else channels
-    for title, frames in others.items():
-        check_lengths(movie, frames, f"channel {title}")
+    if not given:
+        raise InputError("give the images" + ", `labels`, `points` or `lineage`" * (model is None))
+    if isinstance(given.get("images"), InMemory) and model is settings.get("spacing") is None:
+        _check_depth(given["images"], given.get("labels"))
+    if channels is None:
+        channels = given["images"].other_channels() if "images" in given else {}
+    for title, frames in channels.items():
+        check_lengths(movie or given["points"], frames, f"channel {title}")
     parents = None if lineage is None else read_parents(Path(lineage))
-    return session._run(given, {k: as_movie(v) for k, v in others.items()}, progress, parents)
+    return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
+
+
+def _opened(
+    frames: Frames | str | PathLike[str],
+    channel: int | str | None,
+    position: int | str | None,
+    axes: str | None,
+) -> Movie:
+    if isinstance(frames, (str, PathLike)):
+        movie: Movie = _closed_with(
+            open_movie(frames, channel=channel, position=position, axes=axes)
+        )
+    elif axes and not isinstance(frames, Movie):
+        movie = SourceMovie(InArray(frames), channel, axes)
+    elif channel not in (None, ALL, LABELS) or position is not None:
+        raise InputError("`channel` needs a file, or an array with `axes`, and `position` a file")
+    else:
+        movie = as_movie(frames)
+    if not len(movie):
+        raise InputError("the movie has no frames")
+    return movie
 
 
 def _closed_with(movie: SourceMovie) -> SourceMovie:

@@ -21,6 +21,8 @@ from ..system.parallel import in_threads, thread_count
 from ..system.spool import Spool
 from .result import Result
 
+PLAIN_NAMES = ("images", "labels", "masks", "points")
+
 
 class Session:
     """Detection on a movie that arrives a frame at a time.
@@ -59,19 +61,21 @@ class Session:
         self._model, self._name, self._chosen = model, name, settings
         self._skip_checks, self._threads = skip_checks, threads
         self._keeps, self._files, self._frames = keep_frames, files, 0
-        self._given: dict[str, Movie] = {}  # "images", and any "labels" or "points"
+        self._given: dict[str, Movie] = {}  # "images", "labels" or "points", or images and either
 
     def add(
         self,
-        image: Array,
+        image: Array | None,
         labels: Array | None = None,
         *,
         points: Array | None = None,
         channels: Mapping[str, Array] | None = None,
     ) -> None:
-        """Take the next frame, with its masks, or its points as rows of ([z,] y, x), or neither."""
+        """Take the next frame: its image, its masks or points, or both. A point is ([z,] y, x)."""
         offered = {"images": image, "labels": labels, "points": points}
         given = {kind: np.array(one) for kind, one in offered.items() if one is not None}
+        if "points" in given and not given["points"].size and self._frames:
+            given["points"] = np.zeros((0, len(self._shape)))
         if not self._frames:
             self._start({kind: InMemory([one]) for kind, one in given.items()})
             self._spools = {kind: Spool(self._files) for kind in given}
@@ -109,7 +113,7 @@ class Session:
         parents: Mapping[int, int] | None,
     ) -> Result:
         """Take whole movies, whose frames threads can read ahead."""
-        times = range(len(given["images"]))
+        times = range(len(next(iter(given.values()))))
         self._start(given)
 
         def measure(t: int) -> Any:
@@ -135,14 +139,24 @@ class Session:
         ]
         if len(cells) > 1:
             raise InputError(f"give `{cells[0]}` or `{cells[1]}`, not both")
-        self._given, images = dict(given), given["images"]
-        first = images[0]
+        if "images" not in given and cells in ([], ["model"]):
+            raise InputError("give the images" + ("" if cells else ", `labels` or `points`"))
+        self._given, (self._kind, movie) = dict(given), next(iter(given.items()))
+        first = movie[0]
         self._thread_count = thread_count(self._threads, first.shape)
-        self._method = self._new_method(images.scale, segments=not cells)
-        self._first_shape, self._shape = first.shape, self._method.preview(images) or first.shape
-        if first.ndim > len(self._shape):
-            first = first[0]  # of the channels
-        self._fingerprint = fingerprint(first[None] if self._model and first.ndim == 2 else first)
+        self._method = self._new_method(movie.scale, segments=not cells)
+        self._method.calibrate(
+            _shot(t, {kind: one[t] for kind, one in given.items()}, {}) for t in range(len(movie))
+        )
+        self._first_shape = self._shape = first.shape
+        if self._kind == "images":
+            self._shape = self._method.preview(movie) or first.shape
+        elif self._kind == "points":
+            self._shape = (1,) * first.shape[-1] if first.ndim else ()  # until the end is known
+        if self._model is not None:
+            first = first[0] if first.ndim > len(self._shape) else first  # of the channels
+            first = first[None] if first.ndim == 2 else first
+        self._fingerprint = fingerprint(first, self._kind)
 
     def _new_method(self, scale: Mapping[str, Any], *, segments: bool) -> Method:
         """Each is imported when it is chosen, since their libraries take long to load."""
@@ -154,25 +168,25 @@ class Session:
         if settings.method == FOREST:
             raise InputError("the forest method needs a `model`, from mitodix train")
         if settings.method == "published":
+            if self._kind == "points":
+                raise InputError("`method=published` compares pixels, so it needs images or masks")
             from ..published.method import Published
 
             return Published(settings, segments=segments, skip_checks=self._skip_checks)
         return Context(settings, segments=segments, skip_checks=self._skip_checks)
 
     def _measure(self, t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> Any:
-        image = given["images"]
-        if image.shape != self._first_shape:
-            raise InputError(
-                f"frame {t} has shape {image.shape}, but the first has {self._first_shape}"
-            )
+        shape = given[self._kind].shape
+        if self._kind == "points" and channels:
+            raise InputError("`channels` need images or masks, not points alone")
+        if shape[self._kind == "points" :] != self._first_shape[self._kind == "points" :]:
+            raise InputError(f"frame {t} has shape {shape}, but the first has {self._first_shape}")
         for name, channel in channels.items():
-            if np.shape(channel) != image.shape:
+            if np.shape(channel) != shape:
                 raise InputError(
-                    f"frame {t} has shape {image.shape}, but its channel {name} {np.shape(channel)}"
+                    f"frame {t} has shape {shape}, but its channel {name} {np.shape(channel)}"
                 )
-        return self._method.measure(
-            Shot(t, image, given.get("labels"), given.get("points"), channels)
-        )
+        return self._method.measure(_shot(t, given, channels))
 
     def _take(self, measured: Any) -> None:
         self._method.add(measured)
@@ -189,12 +203,14 @@ class Session:
         own = {"labels": found["labels"] or kept.get("labels")}
         if parents is not None:  # another tracker's links take the place of ours
             own["moves"] = moves_along(found["cells"], found["cells"].label, parents)
+        if self._kind == "points":
+            self._shape = tuple(int(at) + 1 for at in found["cells"].position.max(0, initial=0))
         return Result(
             **{**found, **own},
             settings=self._method.settings,
             shape=self._shape,
             fingerprint=self._fingerprint,
-            name=self._name or _title(name_of(self._given["images"], "movie")),
+            name=self._name or _title(name_of(self._given[self._kind], "movie")),
             inputs=inputs,
             images=kept.get("images"),
             segmented=found["labels"] is not None,
@@ -202,7 +218,11 @@ class Session:
         )
 
 
+def _shot(t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> Shot:
+    return Shot(t, given.get("images"), given.get("labels"), given.get("points"), channels)
+
+
 def _title(path: str) -> str:
     """A folder named "images" says less than the folder that holds it."""
     file = Path(path)
-    return file.parent.name if file.stem.lower() == "images" or "*" in file.name else file.stem
+    return file.parent.name if file.stem.lower() in PLAIN_NAMES or "*" in file.name else file.stem

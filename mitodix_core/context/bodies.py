@@ -73,6 +73,8 @@ class Claims(Table):
 def find_bodies(frame: Frame) -> tuple[Bodies, Claims]:
     """Return a frame's bodies and their claims."""
     masks, count, radius = frame.masks, len(frame.masks), frame.radius / frame.grid.step
+    if not frame.signal.size:
+        return _points(frame), Claims(np.zeros(0, int), np.zeros(0, int))
     smooth, floor = smoothed(frame.signal, radius)
     second = find_nuclei(smooth, floor, radius, fine=True) if count else frame.regions
     overlaps, others = find_overlaps(frame.regions, second, smooth), int(second.max())
@@ -105,6 +107,17 @@ def find_bodies(frame: Frame) -> tuple[Bodies, Claims]:
         gain = np.median(own_light.mass[same.mask] / other_light.mass[same.region])
         bodies.mass[count + len(pairs) :] *= gain
     return bodies, _claims(count, pairs, new, overlaps)
+
+
+def _points(frame: Frame) -> Bodies:
+    """Points alone are equal discs, with no rivals and no edge."""
+    masks, (count, ndim) = frame.masks, frame.masks.centre.shape
+    one, no = np.ones(count), np.zeros(count, bool)
+    spread = one[:, None, None] * np.eye(ndim) * frame.radius**2 / (ndim + 2)
+    place = np.full(count, frame.index), np.full(count, MASK), np.arange(count), masks.label
+    light = masks.size, masks.size, masks.size, one, spread
+    far = 10 * frame.radius * one
+    return Bodies(*place, masks.centre, *light, no, far, 10 * one, no, one, 0 * one, no)
 
 
 def wholeness(size: Array, ndim: int) -> Array:

@@ -74,6 +74,7 @@ class HoughForest(Method):
 
     def measure(self, shot: Shot) -> list[Array]:
         """Return the integral images of each slice."""
+        assert shot.image is not None
         slices = slices_of(shot.image, self._model.channels, shot.index)
         return list(map(self._layout.integrals, slices))
 

@@ -9,9 +9,21 @@ from scipy.spatial import cKDTree
 from ..records.arrays import Array
 from .masks import NO_LABEL, Masks, radius_of
 
+STANDS_OUT = 8  # median deviations of a mean, which is about four standard errors
 
-def radius_around(image: Array, centres: Array, aspect: Array) -> float:
-    """Return the distance from the centres at which the median profile falls by half."""
+
+def radius_between(centres: Array) -> float | None:
+    """Return half the median distance to the nearest neighbour, if there is one."""
+    if len(centres) < 2:
+        return None
+    return float(np.median(cKDTree(centres).query(centres, 2)[0][:, 1])) / 2
+
+
+def radius_around(image: Array, centres: Array, aspect: Array) -> float | None:
+    """Return the distance at which the median profile is halfway back to the surroundings.
+
+    The cells may be bright or dark. If they do not stand out at all, return None.
+    """
     ndim = image.ndim
     rays = np.array([ray for ray in np.ndindex((3,) * ndim) if ray != (1,) * ndim]) - 1.0
     rays /= np.linalg.norm(rays, axis=1, keepdims=True)
@@ -19,8 +31,14 @@ def radius_around(image: Array, centres: Array, aspect: Array) -> float:
     some = centres[:: len(centres) // 300 + 1]
     where = (some[:, None, None] + distances[:, None, None] * rays) / aspect
     values = ndi.map_coordinates(image, where.T, output=float, order=0, mode="nearest")
-    profile = np.median(np.median(values, axis=0), axis=1)
-    peak = int(np.argmax(profile))
+    rings = np.median(values, axis=0)  # (distance, cell)
+    rings -= np.median(rings[-len(rings) // 4 :], axis=0)
+    profile = np.median(rings, axis=1)
+    peak = int(np.argmax(abs(profile)))
+    scatter = np.median(abs(rings[peak] - profile[peak])) / np.sqrt(len(some))
+    if abs(profile[peak]) <= STANDS_OUT * scatter:
+        return None
+    profile *= np.sign(profile[peak])
     half = (profile[peak] + profile[peak:].min()) / 2
     outside = peak + int(np.argmax(profile[peak:] <= half))
     pair = [outside, max(outside - 1, 0)]
@@ -39,8 +57,11 @@ def draw_discs(
     pixels = np.argwhere(keys)
     found = cKDTree(centres).query(pixels * aspect, distance_upper_bound=radius)[1]
     keys[tuple(pixels.T)] = (found + 1) % (len(centres) + 1)
-    size = (radius / radius_of(1.0, len(shape))) ** len(shape)
-    count = len(centres)
-    return keys, Masks(
-        np.arange(count) + 1, np.full(count, NO_LABEL), centres, np.full(count, size)
-    )
+    return keys, discs_at(centres, radius)
+
+
+def discs_at(centres: Array, radius: float) -> Masks:
+    """Return the table of discs around distinct centres, which are in order of position."""
+    count, ndim = centres.shape
+    size = (radius / radius_of(1.0, ndim)) ** ndim
+    return Masks(np.arange(count) + 1, np.full(count, NO_LABEL), centres, np.full(count, size))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,20 @@ from ..records.errors import InputError
 from ..records.settings import Settings
 from .background import less_background
 from .checks import check_cell_count, check_frame_size, check_labels
-from .discs import draw_discs, radius_around
+from .discs import discs_at, draw_discs, radius_around, radius_between
 from .grid import Grid
-from .masks import Masks, find_masks
+from .masks import Masks, find_masks, runs_of
 
 EMPTY_FRAME_RADIUS = 10.0  # an empty frame still needs a grid; nothing is measured on it
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A frame's signal and masks on the working grid."""
+    """A frame's signal and masks on the working grid.
+
+    With masks alone, `signal` is the masks painted flat. With points alone there are no pixels:
+    the three images are empty, and `grid.shape` is only the extent of this frame's points.
+    """
 
     index: int
     grid: Grid
@@ -31,19 +35,29 @@ class Frame:
     regions: Array  # each pixel's row in `masks`, from 1
     masks: Masks
     keys: Array  # the full frame's image of the masks' keys
+    has_image: bool = True
+    has_masks: bool = True  # False for points
+    left_out: int = 0  # objects of the label image that are too small or too large to be cells
 
 
-def frame_from_labels(index: int, image: Array, labels: Array, settings: Settings) -> Frame:
+def frame_from_labels(index: int, image: Array | None, labels: Array, settings: Settings) -> Frame:
     """Prepare a frame that has a label image or a binary mask."""
-    aspect = checked_aspect(index, image, settings)
-    if labels.shape != image.shape:
+    aspect = checked_aspect(index, labels if image is None else image, settings)
+    if image is not None and labels.shape != image.shape:
         raise InputError(f"frame {index} has shape {image.shape}, but its labels {labels.shape}")
     check_labels(index, labels)
-    return _frame(index, image, *find_masks(labels, aspect), aspect)
+    (keys, objects), pixel = find_masks(labels, aspect), aspect.prod()
+    check_cell_count(index, len(objects))
+    masks = objects.cells(settings.radius, pixel)
+    radius = settings.radius or (masks.typical_radius(pixel) if len(masks) else EMPTY_FRAME_RADIUS)
+    frame = _frame(index, image, keys, masks, aspect, radius)
+    return replace(frame, left_out=len(objects) - len(masks))
 
 
-def frame_from_points(index: int, image: Array, points: Array, settings: Settings) -> Frame:
-    """Prepare a frame that has centres alone, as pixel indices in array order."""
+def frame_from_points(index: int, image: Array | None, points: Array, settings: Settings) -> Frame:
+    """Prepare a frame that has centres in place of masks, as pixel indices in array order."""
+    if image is None:
+        return _points_alone(index, points, settings)
     aspect = checked_aspect(index, image, settings)
     if points.size and points.shape[1:] != (image.ndim,):
         axes = "x, y and z" if image.ndim == 3 else "x and y alone"
@@ -56,10 +70,32 @@ def frame_from_points(index: int, image: Array, points: Array, settings: Setting
             f"the point {where} lies outside frame {index}: are x and y swapped, or `units` wrong?"
         )
     check_cell_count(index, len(points))
-    centres, radius = points * aspect, settings.radius
-    if radius is None:
-        radius = radius_around(image, centres, aspect) if len(centres) else EMPTY_FRAME_RADIUS
-    return _frame(index, image, *draw_discs(image.shape, centres, radius, aspect), aspect)
+    centres, radius = np.unique(points * aspect, axis=0), settings.radius
+    if len(centres):
+        radius = radius or radius_around(image, centres, aspect) or radius_between(centres)
+    radius = radius or EMPTY_FRAME_RADIUS
+    discs = draw_discs(image.shape, centres, radius, aspect)
+    return replace(_frame(index, image, *discs, aspect, radius), has_masks=False)
+
+
+def _points_alone(index: int, points: Array, settings: Settings) -> Frame:
+    if points.ndim != 2 or points.shape[1] not in (2, 3):
+        raise InputError(
+            f"the points of frame {index} have shape {points.shape}: give a row of (y, x) or "
+            "(z, y, x) for each cell"
+        )
+    if not np.isfinite(points).all():
+        raise InputError(f"frame {index} has points that are NaN or infinite")
+    check_cell_count(index, len(points))
+    ndim = points.shape[1]
+    aspect = np.array(settings.aspect(ndim))
+    centres = np.unique(points * aspect, axis=0)
+    radius = settings.radius or radius_between(centres) or EMPTY_FRAME_RADIUS
+    extent = np.ptp(points, axis=0) if len(points) else np.zeros(ndim)
+    grid = Grid(tuple(int(size) + 1 for size in extent), aspect, np.ones(ndim, int))
+    signal, regions = (np.zeros((0,) * ndim, kind) for kind in (np.float32, np.uint16))
+    masks = discs_at(centres, radius)
+    return Frame(index, grid, radius, signal, regions, masks, regions, False, False)
 
 
 def checked_aspect(index: int, image: Array, settings: Settings) -> Array:
@@ -75,13 +111,16 @@ def checked_aspect(index: int, image: Array, settings: Settings) -> Array:
     return np.array(settings.aspect(image.ndim))
 
 
-def _frame(index: int, image: Array, keys: Array, masks: Masks, aspect: Array) -> Frame:
-    check_cell_count(index, len(masks))
-    radius = masks.typical_radius() if len(masks) else EMPTY_FRAME_RADIUS
-    grid = Grid.for_radius(image.shape, aspect, radius)
-    binned, regions = grid.average(image), masks.rows(np.ascontiguousarray(grid.pick(keys)))
-    signal = less_background(binned, regions == 0, radius / grid.step)
-    return Frame(index, grid, radius, signal, regions, masks, keys)
+def _frame(
+    index: int, image: Array | None, keys: Array, masks: Masks, aspect: Array, radius: float
+) -> Frame:
+    grid = Grid.for_radius(keys.shape, aspect, radius)
+    regions = masks.rows(np.ascontiguousarray(grid.pick(keys)))
+    if image is None:
+        signal = (regions > 0).astype(np.float32)
+    else:
+        signal = less_background(grid.average(image), regions == 0, radius / grid.step)
+    return Frame(index, grid, radius, signal, regions, masks, keys, has_image=image is not None)
 
 
 def channel_means(frame: Frame, channels: list[Any]) -> Array:
@@ -95,7 +134,15 @@ def channel_means(frame: Frame, channels: list[Any]) -> Array:
     return np.transpose(sums / np.where(pixels, pixels, np.nan))
 
 
-def fingerprint(image: Array) -> str:
-    """Return a short text that tells this frame from those of other movies."""
-    some = image[(slice(None, None, 16),) * image.ndim].astype("<f4")
-    return f"{zlib.crc32(some.tobytes()):08x}"
+def fingerprint(first: Array, kind: str = "images") -> str:
+    """Return a short text that tells this frame of images, labels or points from other movies'.
+
+    It does not depend on the numbers of the labels, or the order of the points.
+    """
+    if kind == "labels":
+        some = runs_of(first)[0]
+    elif kind == "points":
+        some = np.sort(first, axis=0)
+    else:
+        some = first[(slice(None, None, 16),) * first.ndim]
+    return f"{zlib.crc32(some.astype('<f4').tobytes()):08x}"

@@ -10,6 +10,10 @@ from scipy import ndimage as ndi
 from ..records.arrays import Array, Table, sum_by, weighted_median
 
 NO_LABEL = 0
+# Sizes over the typical one. The small daughter of a 5 to 1 division is born at about a tenth.
+SPECK = 0.04
+GIANT = 4.0  # radii over the typical one
+RESOLVED = 20  # pixels that an outline needs to have a shape
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,24 @@ class Masks(Table):
         """Return the rows sorted by position."""
         return self[np.lexsort((self.size, *self.centre.T[::-1]))]
 
-    def typical_radius(self) -> float:
-        """Return the radius of the mask that a typical masked pixel is in. Specks hardly count."""
-        return float(radius_of(weighted_median(self.size, self.size), self.centre.shape[1]))
+    def typical_radius(self, pixel: float = 1.0) -> float:
+        """Return the radius of the mask that a typical masked pixel is in. Specks hardly count.
+
+        Among several masks, the largest weighs no more than the next. `pixel` is the size of one.
+        """
+        resolved = np.count_nonzero(self.size >= RESOLVED * pixel)
+        most = np.sort(self.size)[-1 - (resolved >= 5) - resolved // 50]
+        size = weighted_median(self.size, np.minimum(self.size, most))
+        return float(radius_of(size, self.centre.shape[1]))
+
+    def cells(self, radius: float | None = None, pixel: float = 1.0) -> Masks:
+        """Return all but specks and giants. What a given `radius` makes plausible stays too."""
+        if not len(self):
+            return self
+        typical, ndim = self.typical_radius(pixel), self.centre.shape[1]
+        small, large = sorted([typical, radius or typical])
+        radii = radius_of(self.size, ndim)
+        return self[(radii >= SPECK ** (1 / ndim) * small) & (radii <= GIANT * large)]
 
     def rows(self, keys: Array) -> Array:
         """Turn a key image into an image of row numbers from 1, with 0 for the background."""

@@ -16,6 +16,7 @@ from ..records.settings import Settings
 from .scale import micrometres
 from .tables import Sheet, read_sheet
 
+MOST_FRAMES = 100_000  # of points alone: a larger number is a time, not a frame
 FRAME = "frame|t|timepoint|time_point|slice|.*imagenumber|time"
 AXES = {
     a: f"{a}|position_{a}|{a}m|.*location_center_{a}|.*areashape_center_{a}|centroid_{a}"
@@ -45,19 +46,28 @@ class Points:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.rows, dtype)
 
-    def by_frame(self, images: Movie) -> Movie:
-        """Return the positions in each frame of a movie."""
+    def by_frame(self, images: Movie | None) -> Movie:
+        """Return the positions in each frame of a movie or, without one, up to the last point's."""
         table = np.atleast_2d(self.rows) if len(self) else np.zeros((0, 3))
-        for stray in table[~np.isin(table[:, 0], range(len(images))), 0]:
+        name, times = self.description.get("path", "the table of points"), table[:, 0]
+        if images is None and not len(table):
+            raise InputError(f"{name} holds no point")
+        count = MOST_FRAMES if images is None else len(images)
+        for stray in times[~((times >= 0) & (times < count) & (times == np.floor(times)))]:
+            if images is None:
+                raise InputError(
+                    f"{name} has frame {stray:g}, but frames are whole numbers from 0 to {count:,}"
+                )
             raise InputError(
-                f"{self.description.get('path', 'the table of points')} has frame {stray:g}, but "
-                f"the frames of {name_of(images, 'the movie')} run from 0 to {len(images) - 1}: "
-                "if it counts from 1, give `frame_base=1`"
+                f"{name} has frame {stray:g}, but the frames of {name_of(images, 'the movie')} "
+                f"run from 0 to {count - 1}: if it counts from 1, give `frame_base=1`"
             )
+        if images is None:
+            count, used = int(times.max()) + 1, np.unique(times)
+            if len(used) > 2 and np.diff(used).min() > 1:
+                raise InputError(f"{name} has no two frames in a row: number them 0, 1, 2 and on")
         table = table[np.argsort(table[:, 0], kind="stable")]
-        movie = InMemory(
-            np.split(table[:, 1:], np.searchsorted(table[:, 0], range(1, len(images))))
-        )
+        movie = InMemory(np.split(table[:, 1:], np.searchsorted(table[:, 0], range(1, count))))
         movie.description = self.description
         return movie
 

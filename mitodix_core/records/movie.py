@@ -73,7 +73,7 @@ class Shot:
     """All that was given for one time."""
 
     index: int
-    image: Array
+    image: Array | None
     labels: Array | None = None
     points: Array | None = None  # (cell, axis), as pixel indices
     channels: Mapping[str, Array] = field(default_factory=dict)
