@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..records.arrays import TINY, Array, best_by
+from ..records.arrays import TINY, Array
 from .borders import borders
 from .filters import blur, climb, depth_in, extreme
 from .masks import narrow, radius_of, runs_of
@@ -14,6 +14,10 @@ PEAK_EDGE, PLATEAU_EDGE = 0.4, 0.3  # share of a nucleus's level at its outline
 NOISE_MARGIN = 5  # standard deviations above the background
 DIMMEST = 0.03  # share of the bright nuclei's level; it binds where the camera clips the noise
 NECK = 0.8  # two lobes are two nuclei if the relief between them falls below this share
+WAIST = 0.85  # the same for the outline alone, where the light has already parted them
+SPOT = 0.6  # in radii: a smaller lobe needs a waist to be a nucleus of its own
+SPOTTED = 0.15  # share of a frame's nuclei with lobes but no waist, from which lobes are spots
+FAINTEST_EDGE = 0.3  # share of its light that a nucleus loses across its outline; haze loses less
 SMALLEST, HOLE = 0.3, 0.65  # in radii: the least nucleus, and the greatest hole in one
 
 
@@ -35,25 +39,67 @@ def find_nuclei(smooth: Array, floor: float, radius: Array, *, fine: bool) -> Ar
     A `fine` outline follows the nearest peak, which parts anaphase plates but may cut a spotted
     nucleus. Otherwise it follows the nucleus's plateau, and ignores spots.
     """
+    peak = extreme(np.maximum, smooth, 0.5 * radius)
     if fine:
-        level = extreme(np.maximum, smooth, 0.5 * radius)
-        inside = (smooth > PEAK_EDGE * level) & (level > floor)
+        lit = (smooth > PEAK_EDGE * peak) & (peak > floor)
     else:
-        plateau = extreme(np.minimum, smooth, 0.3 * radius)
-        level = extreme(np.maximum, plateau, 0.7 * radius)
-        inside = (smooth > PLATEAU_EDGE * level) & (level > floor / 2)
-    inside = _filled(inside & (smooth > floor / 2), radius)
-    # Both a neck in the outline and a dark valley part two nuclei.
-    depth = depth_in(inside, radius)
-    relief = depth * np.clip(smooth / np.maximum(level, floor), 0, 1) if fine else depth
-    relief = blur(relief, radius / 10)
+        plateau = extreme(np.maximum, extreme(np.minimum, smooth, 0.3 * radius), 0.7 * radius)
+        lit = (smooth > PLATEAU_EDGE * plateau) & (plateau > floor / 2)
+    inside = _filled(lit & (smooth > floor / 2), radius)
+    # The relief sinks at a neck in the outline, in a dark valley, and below a step in brightness.
+    depth, share = depth_in(inside, radius), np.clip(smooth / np.maximum(peak, floor), 0, 1)
+    relief = blur(depth * share, radius / 10)
     basins, height = climb(relief, inside)
-    lobe_of = _joined(basins, height, relief)
     starts, runs = runs_of(basins)
-    lobes = lobe_of[basins.ravel()[starts]]
-    size = np.bincount(lobes, runs) / radius.prod()
-    keep = (radius_of(size, smooth.ndim) >= SMALLEST) & (np.arange(len(size)) > 0)
-    return narrow(np.cumsum(keep) * keep)[lobes].repeat(runs).reshape(basins.shape)
+    own = basins.ravel()[starts]
+    size = np.bincount(own, runs, len(height)) / radius.prod()
+    pairs, pair, pixels = borders(basins)
+    passes = (_greatest(pair, x.ravel()[pixels].min(axis=1), len(pairs)) for x in (relief, depth))
+    lobe_of = _joined(pairs, next(passes), height, NECK)
+    if not fine:
+        deepest = _greatest(lobe_of[own], np.maximum.reduceat(depth.ravel(), starts), len(size))
+        lobes = radius_of(np.bincount(lobe_of, size, len(size)), smooth.ndim)
+        lobe_of = _without_spots(lobe_of[pairs], next(passes), deepest, lobes, smooth.ndim)[lobe_of]
+    keep = radius_of(np.bincount(lobe_of, size, len(size)), smooth.ndim) >= SMALLEST
+    keep &= sharpness(basins, lobe_of, smooth, radius) > FAINTEST_EDGE
+    keep[0] = False
+    return narrow(np.cumsum(keep) * keep)[lobe_of[own]].repeat(runs).reshape(basins.shape)
+
+
+def sharpness(regions: Array, owner: Array, light: Array, radius: Array) -> Array:
+    """Return the share of the light that is lost across each owner's outline, in x and y.
+
+    `owner` has an entry for each label. One that others enclose has no outline, and gets 1.
+    """
+    inside, flat = (regions > 0).ravel(), light.ravel()
+    lost, held = np.full((2, len(owner)), TINY)
+    for axis, stride in ((-1, 1), (-2, regions.shape[-1])):
+        at = np.flatnonzero(inside[:-stride] != inside[stride:])
+        length, reach = regions.shape[axis], max(round(0.2 * radius[axis]), 1)
+        line = at // stride % length
+        at, line = at[line < length - 1], line[line < length - 1]
+        before = flat[at - stride * np.minimum(reach, line)]
+        after = flat[at + stride * np.minimum(reach + 1, length - 1 - line)]
+        leaving = inside[at]
+        whose = owner[regions.ravel()[np.where(leaving, at, at + stride)]]
+        lost += np.bincount(whose, np.where(leaving, before - after, after - before), len(owner))
+        held += np.bincount(whose, abs(np.where(leaving, before, after)), len(owner))
+    return lost / held
+
+
+def _without_spots(pairs: Array, passes: Array, depth: Array, size: Array, ndim: int) -> Array:
+    """Join the lobes that only light has parted, where they are likely spots in one nucleus.
+
+    A speck is a spot. So is every such lobe if many nuclei have them, since few nuclei touch with
+    no neck between them. `size` is each lobe's radius, in radii.
+    """
+    whole = _joined(pairs, passes, depth, WAIST)
+    large = np.bincount(whole, size**ndim) >= SPOT**ndim
+    cut = np.bincount(whole, size >= SMALLEST)[large] > 1
+    if cut.sum() > 2 + SPOTTED * len(cut):
+        return whole
+    specks = size[pairs].min(axis=1) < SPOT
+    return _joined(pairs[specks], passes[specks], depth, WAIST)
 
 
 def _filled(mask: Array, radius: Array) -> Array:
@@ -65,11 +111,15 @@ def _filled(mask: Array, radius: Array) -> Array:
     return (small[own] | (own == 0)).repeat(runs).reshape(mask.shape)
 
 
-def _joined(basins: Array, height: Array, relief: Array) -> Array:
-    """Return the highest lobe that each basin is joined to, with no deep neck between them."""
-    pairs, pair, pixels = borders(basins)
-    passes = relief.ravel()[pixels].min(axis=1)
-    saddle = passes[best_by(pair, passes, len(pairs))]
+def _greatest(groups: Array, values: Array, count: int) -> Array:
+    """Return the greatest value in each group, or 0."""
+    most = np.zeros(count, values.dtype)
+    np.maximum.at(most, groups, values)
+    return most
+
+
+def _joined(pairs: Array, saddle: Array, height: Array, neck: float) -> Array:
+    """Return the highest lobe that each is joined to, by saddles above the share `neck`."""
     joined, heights = list(range(len(height))), height.tolist()
 
     def summit(lobe: int) -> int:
@@ -78,9 +128,9 @@ def _joined(basins: Array, height: Array, relief: Array) -> Array:
         return lobe
 
     order = np.argsort(-saddle)
-    order = order[saddle[order] > NECK * height[pairs[order]].min(axis=1)]
+    order = order[saddle[order] > neck * height[pairs[order]].min(axis=1)]
     for sides, level in zip(pairs[order].tolist(), saddle[order].tolist()):
         lower, higher = sorted(map(summit, sides), key=heights.__getitem__)
-        if level > NECK * heights[lower]:
+        if level > neck * heights[lower]:
             joined[lower] = higher
     return np.array([summit(lobe) for lobe in joined])
