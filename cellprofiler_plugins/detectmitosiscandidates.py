@@ -5,8 +5,8 @@ DetectMitosisCandidates
 **DetectMitosisCandidates** measures how much each nucleus has changed since the frame before.
 
 It is the first of three modules that find cell divisions in a time-lapse movie. Put it after the
-module that identifies the nuclei, and follow it with **PairDaughters** and
-**SelectMitoticEvents**. The defaults are meant for every movie.
+module that identifies the nuclei or cells, and follow it with **PairDaughters** and
+**SelectMitoticEvents**. The image is optional. The defaults are meant for every movie.
 
 Each movie must be one group of the **Groups** module, with its frames in time order.
 
@@ -24,7 +24,8 @@ Measurements made by this module
 **Object measurements:**
 
 - *Mitosis_Similarity:* likeness to the nearest nucleus of the frame before, from 0 to 1. It is low
-  in new daughters, and NaN in a movie's first frame.
+  in new daughters, and NaN in a movie's first frame and for objects far too small or large
+  to be cells.
 
 **Image measurements:**
 
@@ -64,8 +65,15 @@ class DetectMitosisCandidates(stage.Stage):
         self.image_name = ImageSubscriber(
             stage.OWN_PROMPTS["channel"],
             "DNA",
-            doc="Choose the grayscale image of the nuclei. The raw one is best: rescaling each "
-            "frame by itself hides that a mother's intensity passes on to her daughters.",
+            doc="Choose a grayscale image of the cells, with any marker or none. The raw one is "
+            "best: rescaling each frame by itself hides that a mother's intensity passes on to "
+            "her daughters.",
+        )
+        self.wants_image = Binary(
+            "Use an image?",
+            True,
+            doc="Choose No to find divisions from the objects alone. There are then no "
+            "intensities, and the report shows the objects.",
         )
         self.skip_checks = Binary(
             stage.OWN_PROMPTS["skip_checks"],
@@ -75,12 +83,24 @@ class DetectMitosisCandidates(stage.Stage):
         )
 
     def settings(self) -> list[Any]:
-        return [self.image_name, *super().settings(), self.skip_checks]
+        return [self.image_name, *super().settings(), self.skip_checks, self.wants_image]
+
+    def visible_settings(self) -> list[Any]:
+        image = [self.image_name, self.skip_checks] * self.wants_image.value
+        return [*super().settings(), self.wants_image, *image]
+
+    def keep_frame(self, workspace: Any) -> None:
+        """Store the frame that a module's window draws on: the image, or else the objects."""
+        if self.wants_image.value:
+            pixels = workspace.image_set.get_image(self.image_name.value).pixel_data
+        else:
+            pixels = np.sign(workspace.object_set.get_objects(self.objects_name.value).segmented)
+        workspace.display_data.frame = pixels.max(axis=0) if pixels.ndim == 3 else pixels
 
     def upgrade_settings(
         self, values: list[str], revision: int, name: str
     ) -> tuple[list[str], int]:
-        return ([*values, "No"], 2) if revision == 1 else (values, revision)
+        return ([*values, "No", "Yes"], 2) if revision == 1 else (values, revision)
 
     def prepare_run(self, workspace: Any) -> bool:
         self._whole_run = len(workspace.measurements.get_image_numbers())
@@ -101,11 +121,11 @@ class DetectMitosisCandidates(stage.Stage):
             workspace.set_module(self)
             self.prepare_group(workspace, None, numbers)
         assert self.movie is not None
-        image = workspace.image_set.get_image(self.image_name.value, must_be_grayscale=True)
-        objects = workspace.object_set.get_objects(self.objects_name.value)
+        objects, image = workspace.object_set.get_objects(self.objects_name.value), None
+        if self.wants_image.value:
+            image = workspace.image_set.get_image(self.image_name.value, must_be_grayscale=True)
         chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
-        # CellProfiler's spacing is in the order z, x, y.
-        spacing = tuple(image.spacing[axis] for axis in (0, 2, 1)) if image.volumetric else None
+        spacing = _spacing(objects.parent_image if image is None else image)
         name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
         chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
         self.movie.add(number, image, objects, chosen)
@@ -114,7 +134,7 @@ class DetectMitosisCandidates(stage.Stage):
         frame = self.movie.numbers.index(number)
         self.record(workspace, number, {"Similarity": similarity, "Frame": frame})
         if self.show_window:
-            display.keep_frame(workspace, self.image_name.value)
+            self.keep_frame(workspace)
             shown = workspace.display_data
             shown.centres, shown.similarity = cells.position, cells.similarity
             shown.first = len(self.movie.seen) == 1
@@ -130,3 +150,10 @@ class DetectMitosisCandidates(stage.Stage):
         y, x = shown.centres[:, -2:].T
         dots = axes.scatter(x, y, c=shown.similarity, s=24, cmap="plasma_r", vmin=0, vmax=1)
         axes.figure.colorbar(dots, ax=axes)
+
+
+def _spacing(image: Any) -> tuple[float, ...] | None:
+    """CellProfiler's is in the order z, x, y. Its default of 1, 1, 1 counts as unknown."""
+    if image is None or not image.volumetric or set(image.spacing) == {1}:
+        return None
+    return tuple(image.spacing[axis] for axis in (0, 2, 1))

@@ -48,7 +48,7 @@ class PairDaughters(stage.Stage):
         candidate[cells.label[sisters] - 1] = 1
         self.record(workspace, number, {"Candidate": candidate})
         if self.show_window:
-            display.keep_frame(workspace, self.partners(workspace.pipeline)[0].image_name.value)
+            self.partners(workspace.pipeline)[0].keep_frame(workspace)
             workspace.display_data.triplets = np.hstack([mothers[:, None], cells.position[sisters]])
 
     def display(self, workspace: Any, figure: Any) -> None:

@@ -181,7 +181,7 @@ class SelectMitoticEvents(stage.Stage):
         return result
 
     def _keep_for_display(self, workspace: Any, movie: Movie, result: Result | None) -> None:
-        display.keep_frame(workspace, self.partners(workspace.pipeline)[0].image_name.value)
+        self.partners(workspace.pipeline)[0].keep_frame(workspace)
         shown, frames = workspace.display_data, len(movie.seen)
         events = result.events if result else []
         if movie.finished:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import mitodix_core
+from mitodix_core import InputError
 from mitodix_core.readers.movie import ALL, LABELS, SourceMovie, labels_like
 
 from .results import ImageJResult
@@ -27,6 +28,8 @@ def detect(
 
     Parameters
     ----------
+    image
+        It may be None, if `labels` is a label image or mask. ROIs need it for their frames.
     labels
         A label image or binary mask, of any of those kinds; the ROI Manager or a list of ROIs,
         whose numbers from 1 become the labels; or None, for the built-in segmentation.
@@ -37,6 +40,12 @@ def detect(
     **settings
         As for `mitodix_core.detect`. The image's calibration gives the scale.
     """
+    if image is None:
+        if labels is None or rois_in(labels) is not None:
+            raise InputError("without an image, `labels` must be a label image or a mask")
+        masks = SourceMovie(source_of(labels), LABELS, axes)
+        settings = {"name": masks.source.name, "channel": channel, **settings}
+        return ImageJResult.of(mitodix_core.detect(None, masks, **settings))
     every = channel is None and settings.get("model") is not None
     movie = SourceMovie(source_of(image), ALL if every else channel, axes)
     rois = rois_in(labels)

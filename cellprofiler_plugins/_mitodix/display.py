@@ -11,12 +11,6 @@ from mitodix_core.records.files import COLOURS
 MOTHER, DAUGHTER, _ = (f"#{bytes(colour).hex()}" for colour in COLOURS)
 
 
-def keep_frame(workspace: Any, image_name: str) -> None:
-    """Store the frame to draw on. A volume is shown as its brightest projection."""
-    pixels = workspace.image_set.get_image(image_name).pixel_data
-    workspace.display_data.frame = pixels.max(axis=0) if pixels.ndim == 3 else pixels
-
-
 def frame_axes(workspace: Any, figure: Any, title: str) -> Any:
     """Show the stored frame, and return its axes."""
     figure.set_subplots((1, 1))

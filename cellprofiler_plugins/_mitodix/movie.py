@@ -22,7 +22,7 @@ class Movie:
         self.object_counts: dict[int, int] = {}
         self.keeps_pixels = self.finished = False
         self._files, self._testing = files, testing
-        self._recent: dict[int, tuple[Array, Array]] = {}
+        self._recent: dict[int, tuple[Array | None, Array]] = {}
 
     @property
     def current(self) -> int | None:
@@ -30,9 +30,12 @@ class Movie:
         return self.seen[-1] if self.seen else None
 
     def add(self, number: int, image: Any, objects: Any, options: dict[str, Any]) -> None:
-        """Take an image set. `options` are those of `Session`."""
+        """Take an image set, whose image may be None. `options` are those of `Session`."""
         self.object_counts[number] = int(objects.count)
-        self._recent[number] = _counts(image), np.asarray(objects.segmented)
+        self._recent[number] = (
+            None if image is None else _counts(image),
+            np.asarray(objects.segmented),
+        )
         first = number
         if self._testing:  # frames repeat and skip: start again from those that lead up to this one
             while first - 1 in self._recent and number - first < TEST_FRAMES:

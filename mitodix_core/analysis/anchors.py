@@ -8,7 +8,7 @@ from typing import Sequence
 import numpy as np
 
 from ..records.arrays import Array, concatenate, length
-from ..records.cells import Cells
+from ..records.cells import Cells, decimals_for
 from ..records.divisions import Cell, Division, table_of
 
 NEAR = 0.5  # radii within which a cell without a label is one of the table's
@@ -31,28 +31,29 @@ def anchor(
 
     Return the new table, the new place of each old row, and the rows of each event (event, 3).
     """
+    decimals = decimals_for(radius)
+
+    def key(cell: Cell) -> tuple[float, ...]:
+        return cell.frame, *(round(at, decimals) for at in cell.position)
+
     claims: dict[int, list[Cell]] = defaultdict(list)
-    for cell in {_key(cell): cell for event in events for cell in event.cells}.values():
+    for cell in {key(cell): cell for event in events for cell in event.cells}.values():
         claims[row_of(cells, cell, aspect, NEAR * radius)].append(cell)
     rows: dict[tuple[float, ...], int] = {}
     added: list[Cell] = []
     for row, inside in claims.items():
         if row >= 0 and not sum(cell.size for cell in inside) < FILLED * cells.size[row]:
-            rows[_key(inside[0])] = row
+            rows[key(inside[0])] = row
         for cell in inside:
-            if _key(cell) not in rows:
-                rows[_key(cell)] = len(cells) + len(added)
+            if key(cell) not in rows:
+                rows[key(cell)] = len(cells) + len(added)
                 added.append(cell)
     widths = cells.position.shape[1], cells.channels.shape[1]
     shared = [inside[0] for inside in claims.values() if inside[1:]]
     table = concatenate([cells, table_of(added, *widths)])
     for name, column in vars(table_of(shared, *widths)).items():
-        vars(table)[name][[rows[_key(cell)] for cell in shared]] = column
+        vars(table)[name][[rows[key(cell)] for cell in shared]] = column
     order = np.argsort(table.frame, kind="stable")
     place = np.argsort(order)
-    anchors = np.array([[rows[_key(cell)] for cell in e.cells] for e in events], int)
+    anchors = np.array([[rows[key(cell)] for cell in e.cells] for e in events], int)
     return table[order], place[: len(cells)], place[anchors.reshape(-1, 3)]
-
-
-def _key(cell: Cell) -> tuple[float, ...]:
-    return cell.frame, *(round(at, 2) for at in cell.position)

@@ -106,6 +106,7 @@ def _median(values: Array) -> float:
 def _ratio(tracks: Tracks, values: Array, at_birth: Array) -> Array:
     """Return the larger daughter over the smaller: the median of their first frames."""
     rows, seen = tracks.anchors[:, 1:].T, np.ones(len(tracks.anchors), bool)
+    values, at_birth = (np.where(one > 0, one, np.nan) for one in (values, at_birth))
     ratios = [at_birth[0] / at_birth[1]]
     for _ in range(SETTLING - 1):
         rows = tracks.following[np.maximum(rows, 0)]

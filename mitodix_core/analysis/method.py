@@ -8,7 +8,8 @@ from typing import Any, Iterable
 
 import numpy as np
 
-from ..imaging.checks import Alignment, check_fluorescence
+from ..imaging.alignment import Alignment
+from ..imaging.checks import check_fluorescence
 from ..imaging.depth import z_step
 from ..imaging.frame import (
     Frame,
@@ -151,14 +152,14 @@ class CellMethod(Method):
         now = Provisional(cells.label, cells.position, similarity)
         self.provisional = [*self.provisional[-1:], now]
         if self._alignment and frame.has_image:
-            self._alignment.add(frame.signal, frame.regions, points=not cells.label.any())
+            self._alignment.add(frame)
             if frame.index == FIRST_CHECK:
-                self._alignment.check()
+                self._alignment.check(ended=False)
 
     def find(self, images: Movie | None) -> Findings:
         """Select the divisions."""
         if self._alignment:
-            self._alignment.check()
+            self._alignment.check(ended=True)
         candidates, cue_names, estimated, moves = self._select()
         return Findings(
             *decide(map(self._as_measured, candidates), self.settings, self.cells_per_frame),

@@ -79,7 +79,8 @@ def _snapped(
         kept = [
             c
             for c in own
-            if c.frame == cell.frame and np.allclose(c.position, cell.position, atol=0.02)
+            if c.frame == cell.frame
+            and np.allclose(c.position, cell.position, 0, 2 / 10**result.decimals)
         ]
         row = row_of(result.cells, cell, result.aspect, result.radius)
         near = kept or cells_at(result.cells, np.array([row] * (row >= 0), int))

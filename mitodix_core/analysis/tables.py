@@ -37,7 +37,7 @@ def track_columns(result: Outcome) -> Columns:
         "label": cells.label
         if cells.label.all()
         else [one or None for one in cells.label.tolist()],
-        **dict(zip("xyz", cells.position.T[::-1].round(2))),
+        **dict(zip("xyz", cells.position.T[::-1].round(result.decimals))),
         "track": tracks.track,
         "parent": tracks.parent,
         "size": cells.size.round(1),
@@ -55,7 +55,9 @@ def _described(divisions: Sequence[Division], result: Outcome) -> dict[str, Any]
     columns: dict[str, Any] = {"frame": frames}
     for i, role in enumerate(ROLES):
         columns[f"{role}_label"] = [one.cells[i].label for one in divisions]
-        columns.update((f"{role}_{a}", at) for a, at in zip("xyz", where[:, i].T[::-1].round(2)))
+        columns.update(
+            (f"{role}_{a}", at) for a, at in zip("xyz", where[:, i].T[::-1].round(result.decimals))
+        )
     columns["mother_frame"] = np.array([one.mother.frame for one in divisions], int)
     columns["probability"] = np.round([one.probability for one in divisions], 4)
     columns["flags"] = [";".join(one.flags) for one in divisions]

@@ -15,7 +15,7 @@ from ..readers.movie import ALL, LABELS, SourceMovie
 from ..readers.points import Points, read_points
 from ..readers.source import InArray
 from ..records.errors import InputError
-from ..records.movie import Frames, InMemory, Movie, Progress, as_movie, check_lengths
+from ..records.movie import Frames, InMemory, Movie, Progress, as_movie, check_lengths, name_of
 from ..records.settings import Settings
 from .result import Result
 from .session import Session
@@ -68,7 +68,7 @@ def detect(
     name
         The movie's name in the report. Default: that of its file.
     skip_checks
-        Go on although the input looks like bright-field, or the cells do not fit the images.
+        Go on although a movie with no masks looks label-free, or its masks seem misplaced.
     threads
         How many frames to work on at once. Default: the number of cores.
     progress
@@ -85,7 +85,7 @@ def detect(
     True
     """
     session = Session(model=model, name=name, skip_checks=skip_checks, threads=threads, **settings)
-    if lineage is not None and labels is not None:
+    if lineage is not None and labels is not None and not _are_of(labels, lineage):
         raise InputError("give `labels` or `lineage`, not both")
     channel = ALL if model is not None and channel is None else channel
     masks, given = lineage if labels is None else labels, {}
@@ -119,6 +119,11 @@ def detect(
         check_lengths(movie or given["points"], frames, f"channel {title}")
     parents = None if lineage is None else read_parents(Path(lineage))
     return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
+
+
+def _are_of(labels: Any, lineage: str | PathLike[str]) -> bool:
+    """Say whether the labels are the lineage's own, opened already."""
+    return isinstance(labels, Movie) and name_of(labels, "") == str(Path(lineage).absolute())
 
 
 def _opened(

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Sequence
 
+from ..exports import check_exports
 from ..readers import open_labels, open_movie, read_points
-from ..readers.movie import ALL
+from ..readers.movie import ALL, LABELS
 from ..records.errors import InputError
 from ..records.movie import Progress
 from ..records.settings import Settings
@@ -21,7 +22,7 @@ from .result import Result
 class Job:
     """The fields are the options of `mitodix detect`."""
 
-    images: str
+    images: str | None
     out: str
     labels: str | None = None
     points: str | None = None
@@ -41,32 +42,45 @@ class Job:
     stamp: str | None = None  # recorded in run.json, for a batch to know its results again
 
     @property
+    def given(self) -> dict[str, str]:
+        """The path of each kind of input. The first is the one that stands for the movie."""
+        kinds = "images", "labels", "points", "lineage", "model"
+        return {kind: path for kind in kinds if (path := getattr(self, kind))}
+
+    @property
     def inputs(self) -> list[Path]:
         """The files and folders that it reads."""
-        given = self.images, self.labels, self.points, self.model, self.lineage
-        return [Path(path) for path in given if path]
+        return [Path(path) for path in self.given.values()]
 
     def run(self, threads: int | None = None, progress: Progress = iter) -> Result:
         """Check all that can be checked, then detect and save."""
-        if len(self.inputs) > 2:
+        if len(self.given.keys() - {"images"}) > 1:
             raise InputError("give only one of labels, points, lineage and model")
         export = [*self.export, *["ctc"] * bool(self.lineage)]
+        check_exports(export, self.given)
         with ExitStack() as files:
-            images = open_movie(
-                self.images,
-                channel=ALL if self.model and self.channel is None else self.channel,
-                position=self.position,
-                axes=self.axes,
-                allow_gaps=self.allow_gaps,
-            )
-            files.enter_context(images)
-            if self.stamp:
-                images.description["stamp"] = self.stamp
-            settings = Settings.of(images.scale, self.settings)
-            labels = files.enter_context(open_labels(self.labels, images)) if self.labels else None
+            reading: Any = {
+                "position": self.position,
+                "axes": self.axes,
+                "allow_gaps": self.allow_gaps,
+            }
+            images = labels = None
+            if self.images:
+                channel = ALL if self.model and self.channel is None else self.channel
+                images = files.enter_context(open_movie(self.images, channel=channel, **reading))
+            if masks := self.labels or self.lineage:
+                opened = (
+                    open_labels(masks, images)
+                    if images
+                    else open_movie(masks, channel=LABELS, **reading)
+                )
+                labels = files.enter_context(opened)
+            settings = Settings.of(images.scale if images else {}, self.settings)
             table: Any = {"frame_base": self.frame_base, "units": self.units, "settings": settings}
             points = read_points(self.points, **table) if self.points else None
-            segments = not (self.labels or self.lineage or self.points)
+            if self.stamp and (first := images or labels or points):
+                first.description["stamp"] = self.stamp
+            segments = not (masks or self.points)
             claim_outputs(Path(self.out), self.inputs, self.report, export, segments)
             result = detect(
                 images,
@@ -74,6 +88,7 @@ class Job:
                 points=points,
                 model=self.model,
                 lineage=self.lineage,
+                channel=None if images else self.channel,
                 name=self.name,
                 skip_checks=self.skip_checks,
                 threads=threads,

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..api.job import Job
 from ..readers.files import is_zarr, positions
-from ..readers.movie_list import TABLES, read_movie_list
+from ..readers.movie_list import MOVIES, TABLES, read_movie_list
 from ..readers.series import matching
 from ..records.errors import InputError
 from ..records.files import VERSION
@@ -20,7 +20,7 @@ from ..store.ownership import read_record
 from ..system.atomic import finish
 from ..system.names import folder_name
 
-FIELDS = ("name", "labels", "points", "lineage", "position", "channel")
+FIELDS = ("name", *MOVIES, "position", "channel")
 SCALE = ("interval", "pixel_size", "spacing")  # settings that differ between movies
 OWN_FILES = ("events.csv", "summary.csv", "index.html", "batch.json")
 
@@ -39,7 +39,7 @@ def plan(movies: str, template: Job) -> list[Entry]:
     path = Path(movies).absolute()
     rows: list[tuple[dict[str, Any], dict[str, str]]]
     if path.suffix.lower() in TABLES:
-        rows = [(one.known, one.own) for one in read_movie_list(path, ["images"], FIELDS + SCALE)]
+        rows = [(one.known, one.own) for one in read_movie_list(path, [], FIELDS + SCALE)]
     elif path.exists():
         names = positions(path) if template.position is None else []
         usable = len(set(names)) == len(names) and all(names)
@@ -78,7 +78,8 @@ def _job(template: Job, known: dict[str, Any], name: str) -> Job:
         except ValueError:
             raise InputError(f"the {key} of {name} is {known[key]!r}, not a number") from None
     out = str(Path(template.out, folder_name(name)))
-    return replace(template, **{**options, "name": name}, out=out, settings=settings)
+    options.update(images=options.get("images"), name=name, out=out, settings=settings)
+    return replace(template, **options)
 
 
 def stamp(job: Job) -> str:
@@ -98,9 +99,9 @@ def is_done(job: Job) -> bool:
         record = read_record(folder / "run.json")
     except (InputError, OSError):
         return False
-    return record["inputs"]["images"].get("stamp") == job.stamp and all(
-        (folder / name).exists() for name in record["files"]
-    )
+    return any(
+        isinstance(one, dict) and one.get("stamp") == job.stamp for one in record["inputs"].values()
+    ) and all((folder / name).exists() for name in record["files"])
 
 
 def _contents(path: Path) -> list[Path]:
@@ -111,7 +112,7 @@ def _contents(path: Path) -> list[Path]:
 
 def _names(rows: list[dict[str, Any]], movies: str) -> list[str]:
     """Name a movie without one after as much of its path as tells it from the others."""
-    paths = [Path(row["images"]) for row in rows]
+    paths = [Path(next(row[kind] for kind in MOVIES if kind in row)) for row in rows]
     stems = [path.stem if path.is_file() else path.name for path in paths]
     if len(set(stems)) < len(stems):
         home = os.path.commonpath([path.parent for path in paths])

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "images",
         metavar="MOVIES",
-        help="A CSV with the columns name, images, labels and any of your own; a quoted pattern; "
-        "or one file with several positions.",
+        help="A CSV with the columns name, images, labels or points, and any of your own; "
+        "a quoted pattern; or one file with several positions.",
     )
     add("--out", required=True, metavar="DIR", help="Gets a folder for each movie.")
     add("--labels", help="For one file with several positions: a file with the same positions.")
@@ -46,7 +46,7 @@ def run(options: Namespace) -> str:
     Settings(**template.settings)
     check_exports(template.export)
     entries = plan(options.images, template)
-    if options.labels and len({entry.job.images for entry in entries}) > 1:
+    if options.labels and len({entry.job.inputs[0] for entry in entries}) > 1:
         raise InputError("--labels serves one file alone: for several, list them in a table")
     claim_batch(folder, [Path(options.images), *(p for entry in entries for p in entry.job.inputs)])
     stamped = (replace(entry.job, stamp=stamp(entry.job)) for entry in entries)

@@ -11,7 +11,13 @@ from .options import add_detection, count, job_of, progress_bar, progress_lines
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("images", metavar="IMAGES", help="A movie's file, a folder of frames or a quoted pattern.")
+    add(
+        "images",
+        nargs="?",
+        metavar="IMAGES",
+        help="A movie's file, a folder of frames or a quoted pattern. Labels, points or a lineage "
+        "need none.",
+    )
     add("--out", required=True, metavar="DIR", help="The folder for the result.")
     parser.epilog = "With no labels, points, lineage or model, Mitodix segments the nuclei itself."
     cells = parser.add_mutually_exclusive_group().add_argument

@@ -36,7 +36,7 @@ def add_settings(parser: ArgumentParser, only: Container[str] | None = None) -> 
 def add_reading(parser: ArgumentParser) -> None:
     """Add the options that settle what a movie's files leave open."""
     add = parser.add_argument_group("reading the movie").add_argument
-    add("--channel", metavar="C", help="The nuclear channel: its name, or its number from 0.")
+    add("--channel", metavar="C", help="The channel to use: its name, or its number from 0.")
     add("--position", metavar="P", help="The position or scene: its name, or its number from 0.")
     add("--axes", metavar="TZCYX", help="The axes of the movie, where the file does not name them.")
     add(
@@ -74,7 +74,7 @@ def add_detection(parser: ArgumentParser) -> None:
     add(
         "--skip-checks",
         action="store_true",
-        help="Go on although the movie looks like bright-field, or the cells do not fit it.",
+        help="Go on although a movie with no masks looks label-free, or its masks seem misplaced.",
     )
     add_settings(parser)
     add_reading(parser)

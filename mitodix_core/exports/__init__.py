@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 from pathlib import Path
-from typing import Iterable
+from typing import Container, Iterable
 
 from ..analysis.outcome import Outcome
 from ..records.errors import InputError
@@ -12,11 +12,21 @@ from ..records.files import EXPORTS
 from ..system.extras import require
 
 
-def check_exports(names: Iterable[str]) -> None:
-    """Fail now, not after the work, if an export is unknown or lacks its library."""
+def check_exports(names: Iterable[str], given: Container[str] = ()) -> None:
+    """Fail now, not after the work, if an export is unknown, or lacks its library or its input.
+
+    `given` holds the kinds of input, such as "images" and "points".
+    """
     for name in names:
         if name not in EXPORTS:
             raise InputError(f"there is no export {name!r}: choose from {', '.join(EXPORTS)}")
+        if "points" in given and name == "roles":
+            raise InputError("the roles export needs masks, not points")
+        if "points" in given and "images" not in given and EXPORTS[name].draws:
+            others = " or ".join(other for other, one in EXPORTS.items() if not one.draws)
+            raise InputError(
+                f"the {name} export needs images or masks: for points alone, use {others}"
+            )
         if EXPORTS[name].needs:
             require(EXPORTS[name].needs, name, f"the {name} export")
 

@@ -35,7 +35,7 @@ def _frames(result: Outcome) -> Iterator[Array]:
     for t in range(len(result.cells_per_frame)):
         frame = shown(result, t)
         frame = frame.max(axis=0) if frame.ndim == 3 else frame
-        picture = Image.fromarray(to_bytes(frame, levels_of(frame))).convert("RGB")
+        picture = Image.fromarray(to_bytes(frame, levels_of(frame, result))).convert("RGB")
         pen = ImageDraw.Draw(picture)
         for event, role, _, position in marks.get(t, ()):
             y, x = position[-2:]

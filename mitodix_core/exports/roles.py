@@ -11,13 +11,11 @@ from ..analysis.marks import marked
 from ..analysis.outcome import Outcome
 from ..analysis.painting import paint
 from ..imaging.masks import recode
-from ..records.errors import InputError
 
 
 def write(result: Outcome, folder: Path) -> None:
     """Write two files for each frame, named after the frame's own file where it has one."""
-    if result.labels is None:
-        raise InputError("the roles export needs masks, not points")
+    assert result.labels is not None
     marks = marked(result)
     stems = [file.stem for file in (result.images or result.labels).files]
     if len(set(stems)) != len(result.labels):

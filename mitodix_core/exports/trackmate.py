@@ -62,8 +62,9 @@ def _add(parent: Element, tag: str, /, **values: object) -> Element:
 def _spots(model: Element, result: Outcome) -> None:
     cells, ndim = result.tracks.cells, len(result.shape)
     size, interval = result.settings.pixel_size or 1, result.settings.interval or 1
-    where = np.pad(cells.position * result.aspect * size, [(0, 0), (3 - ndim, 0)]).round(3).tolist()
-    radii = (np.nan_to_num(radius_of(cells.size, ndim), nan=result.radius) * size).round(3).tolist()
+    where = np.pad(cells.position * result.aspect * size, [(0, 0), (3 - ndim, 0)])
+    radii = np.nan_to_num(radius_of(cells.size, ndim), nan=result.radius) * size
+    where, radii = (one.round(result.decimals + 1).tolist() for one in (where, radii))
     spots = _add(model, "AllSpots", nspots=len(cells))
     for t in np.unique(cells.frame).tolist():
         frame = _add(spots, "SpotsInFrame", frame=t)
@@ -93,7 +94,10 @@ def _settings(root: Element, result: Outcome) -> None:
     settings, size = _add(root, "Settings"), result.settings.pixel_size or 1
     depth, height, width = (1, *result.shape)[-3:]
     steps = [size * step for step in (1, *result.aspect)[-3:]]
-    frames, image = len(result.cells_per_frame), result.paths.get("images", Path())
+    frames, image = (
+        len(result.cells_per_frame),
+        result.paths.get("images") or result.paths.get("labels", Path()),
+    )
     # XML 1.0 has no way to write control characters.
     name, folder = (
         re.sub("[\0-\x1f\ud800-\udfff]", "?", str(p)) for p in (image.name, image.parent)

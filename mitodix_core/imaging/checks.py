@@ -6,14 +6,19 @@ import math
 from typing import Sequence
 
 import numpy as np
+from scipy import ndimage as ndi
 
-from ..records.arrays import TINY, Array
+from ..records.arrays import Array
 from ..records.errors import InputError
-from .background import background, imaged
+from .background import imaged
+from .grid import Grid
 
 MOST_PIXELS = 2**30  # in a frame
 MOST_CELLS = 200_000  # in a frame
 SAMPLES = 10_000  # pixels of a frame that the checks look at
+PLAIN = 8  # times the noise
+RIM = 17  # pixels across the neighbourhood of an edge
+DARK, HALO = 0.4, 0.08  # shares of the bright area
 OVERRIDE = "If the input is right, give `skip_checks`"
 
 
@@ -53,66 +58,42 @@ def check_labels(index: int, labels: Array) -> None:
 
 
 def check_fluorescence(image: Array) -> None:
-    """Refuse bright-field: its flat, even parts lie above much of its structure."""
-    plane = image.max(axis=0) if image.ndim == 3 else image
-    plane = plane[imaged(plane)]
-    step = max(min(plane.shape) // 256, 1)
-    plane = plane[::step, ::step].astype(float)
-    if min(plane.shape) < 32:
-        return
-    size = np.array(plane.shape) // 4
-    blocks = plane[: size[0] * 4, : size[1] * 4].reshape(size[0], 4, size[1], 4)
-    level, rough = blocks.mean(axis=(1, 3)), blocks.std(axis=(1, 3))
-    flat = rough <= np.median(rough)
-    light = background(level, flat, size / 30)
-    level, uneven = level - light, np.ptp(light)  # vignetting leaves dark corners behind
-    level = level * (rough > 1.5 * np.median(rough))  # objects have edges
-    dark, bright = np.percentile(level, [0.5, 99.5]) * (-1, 1)
-    if dark > 0.7 * bright and dark > 3 * np.median(rough) + uneven / 3 + TINY:
+    """Refuse transmitted light. A fluorescent cell only adds light: it is not dark, nor its rim."""
+    dark, halo = _darkness(image.max(axis=0) if image.ndim == 3 else image)
+    if dark > DARK or halo > HALO:
         raise InputError(
-            "the movie looks like bright-field or phase contrast: its objects are not bright on "
-            f"a dark background. Choose a fluorescent `channel`, or use `model`. {OVERRIDE}"
+            "the movie looks like bright-field or phase contrast: its objects are not bright on a "
+            "dark background. Choose a fluorescent `channel`, or give `labels`, `points` or a "
+            f"`model`. {OVERRIDE}"
         )
 
 
-class Alignment:
-    """Whether the cells lie on the light, over the frames so far."""
+def _darkness(plane: Array) -> tuple[float, float]:
+    """Return the dark area over the bright: all of it, and between bright things and open ground.
 
-    def __init__(self) -> None:
-        self._points = False
-        self._last: tuple[Array, Array] | None = None
-        self._fits: list[float] = []
-        self._steps: list[list[float]] = []  # a frame's own fit, and with the last and next image
+    Dark is below the open ground on all sides, which uneven light or a well's edge is not.
+    """
+    plane = plane[imaged(plane)]
+    if min(plane.shape) < 32:
+        return 0, 0
+    bins = np.full(2, max(min(plane.shape) // 400, 1))
+    level = Grid(plane.shape, np.ones(2), bins).average(plane)
+    level = ndi.uniform_filter(level - level.min(), 3)
+    rough = ndi.uniform_filter(abs(level - ndi.uniform_filter(level, 7)), 7)
+    noise = max(np.percentile(rough, 20), np.ptp(level) / 1000)
+    parts = ndi.label(rough < 2 * noise)[0]
+    areas = np.append(0, np.bincount(parts.ravel())[1:])
+    ground = (areas >= max(areas.max() / 10, level.size / 100))[parts]
+    left, right = (_last_seen(level[:, ::d], ground[:, ::d])[:, ::d] for d in (1, -1))
+    up, down = (_last_seen(level[::d].T, ground[::d].T).T[::d] for d in (1, -1))
+    dark = level < np.fmin(np.minimum(left, right), np.minimum(up, down)) - PLAIN * noise
+    bright = level > np.fmax(np.maximum(left, right), np.maximum(up, down)) + PLAIN * noise
+    rim = ndi.maximum_filter(bright, RIM) & ndi.maximum_filter(ground, RIM)
+    least = level.size / 2000  # less is a mote
+    return dark.sum() / (bright.sum() + least), (dark & rim).sum() / ((bright & rim).sum() + least)
 
-    def add(self, signal: Array, regions: Array, *, points: bool) -> None:
-        """Take the next frame."""
-        self._points |= points and bool(regions.any())
-        some = (slice(None, None, max(round((signal.size / SAMPLES) ** (1 / signal.ndim)), 1)),)
-        light, inside = (one[some * signal.ndim].ravel() for one in (signal, regions))
-        light = np.clip(light, *np.sort(light)[[len(light) // 100, -1 - len(light) // 100]])
-        last, self._last = self._last, None
-        if 0 < np.count_nonzero(inside) < len(inside) and light.std() > 0:
-            # Their product is how much brighter the cells are than the rest, in deviations.
-            inside = inside > 0
-            weights = inside / inside.sum() - ~inside / (~inside).sum()
-            self._last = light, weights = light / light.std(), weights
-            self._fits.append((light * weights).sum())
-            if last and len(last[0]) == len(light):
-                own = sum(self._fits[-2:]) / 2
-                self._steps.append([own, (last[0] * weights).sum(), (light * last[1]).sum()])
 
-    def check(self) -> None:
-        """Raise an error that names the likely cause."""
-        kind = "points" if self._points else "labels"
-        own, late, early = np.mean(self._steps, axis=0) if len(self._steps) > 2 else np.zeros(3)
-        if self._fits and max(np.mean(self._fits), late, early) < (0.7 if self._points else 0.4):
-            causes = "Are they flipped, is `channel` wrong, or is the movie bright-field?"
-            if self._points:
-                causes = "Are x and y swapped, or is `units` or `channel` wrong?"
-            raise InputError(f"the {kind} do not fall on bright cells. {causes} {OVERRIDE}")
-        if max(late, early) > 1.02 * own + 0.01:
-            advice = "Check `frame_base`" if self._points else "Check where each series starts"
-            raise InputError(
-                f"the {kind} are out of step: they fit the images of the frame "
-                f"{'before' if late > early else 'after'} better. {advice}. {OVERRIDE}"
-            )
+def _last_seen(level: Array, ground: Array) -> Array:
+    """Return the level of the nearest ground to the left, or NaN."""
+    at = np.maximum.accumulate(np.where(ground, np.arange(level.shape[1]), -1), axis=1)
+    return np.where(at < 0, np.nan, np.take_along_axis(level, at, axis=1))

@@ -2,23 +2,58 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..records.arrays import TINY, Array
 from ..records.record import Record
 
+DOT = 0.7  # radii
 GAMMA = 0.6  # dim nuclei must show beside condensed ones
 
 
 def shown(result: Record, t: int) -> Array:
-    """Return a frame, with any channels added up."""
-    assert result.images is not None
+    """Return a frame, with any channels added up. With no image, its masks, from 0 to 1."""
+    if result.images is None:
+        assert result.labels is not None
+        return _outlined(np.asarray(result.labels[t]))
     frame = np.asarray(result.images[t])
     return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
 
 
-def levels_of(pixels: Array) -> Array:
+def _outlined(labels: Array) -> Array:
+    """Draw masks grey with bright outlines. A volume's are dimmer the lower they lie."""
+    outline = np.zeros(labels.shape, bool)
+    for axis in (-2, -1):
+        lines, marks = np.moveaxis(labels, axis, 0), np.moveaxis(outline, axis, 0)
+        differs = lines[1:] != lines[:-1]
+        marks[1:] |= differs
+        marks[:-1] |= differs
+    inside = labels != 0
+    if labels.ndim == 3:  # outlines would fill the projection
+        return (inside & ~outline) * np.linspace(0.2, 1, len(labels), dtype="f")[:, None, None]
+    return inside * np.where(outline, np.float32(1), np.float32(0.25))
+
+
+def dots(where: Array, radius: float, corner: Array, step: float, shape: tuple[int, int]) -> Array:
+    """Draw points as soft dots from 0 to 1, on pixels of side `step` from the (y, x) `corner`."""
+    at, size = (where[:, -2:] - corner) / step - 0.5, max(DOT * radius / step, 1)
+    at = at[((at > -size) & (at < np.add(shape, size))).all(axis=1)]
+    around = np.arange(-math.ceil(size), math.ceil(size) + 1)
+    y, x = (np.rint(line).astype(int)[:, None] + around for line in at.T)
+    squared = ((y - at[:, :1]) ** 2)[:, :, None] + ((x - at[:, 1:]) ** 2)[:, None]
+    y, x = np.broadcast_arrays(y[:, :, None], x[:, None])
+    seen = (squared < size**2) & (y >= 0) & (y < shape[0]) & (x >= 0) & (x < shape[1])
+    picture = np.zeros(shape, np.float32)
+    np.maximum.at(picture, (y[seen], x[seen]), (1 - squared[seen] / size**2).astype(np.float32))
+    return picture
+
+
+def levels_of(pixels: Array, result: Record) -> Array:
     """Return the values to draw as black and as white."""
+    if result.images is None:
+        return np.array([0, 1], np.float32)
     ranked = np.sort(pixels.ravel()[:: pixels.size // 5000 | 1])
     return ranked[[len(ranked) // 20, -1 - len(ranked) // 1000]].astype(np.float32)
 

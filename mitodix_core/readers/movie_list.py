@@ -10,7 +10,8 @@ from ..records.errors import InputError
 from .tables import read_sheet
 
 TABLES = (".csv", ".tsv", ".txt")
-PATHS = ("images", "labels", "points", "lineage", "divisions")
+MOVIES = ("images", "labels", "points", "lineage")  # any one of these makes a movie
+PATHS = (*MOVIES, "divisions")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Listed:
 
 def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -> list[Listed]:
     """Read the table. Its paths count from its own folder, and may have either kind of slash."""
-    sheet = read_sheet(path, needed)
+    sheet = read_sheet(path, needed or ["|".join(MOVIES)])
     if "labels" not in sheet.columns and (masks := sheet.find("masks?|segmentations?")):
         raise InputError(f"{path} has a column {masks}: if it holds the masks, name it labels")
     names = {name: written.strip() for name, written in zip(sheet.columns, sheet.header) if name}
@@ -36,6 +37,8 @@ def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -
             if not row[name]:
                 raise InputError(f"{path}, line {line}: {name} is empty")
         read = {name: text for name, text in row.items() if name in (*needed, *known) and text}
+        if not read.keys() & MOVIES:
+            raise InputError(f"{path}, line {line}: {sheet.find('|'.join(MOVIES))} is empty")
         for name in set(PATHS) & set(read):
             read[name] = str(path.absolute().parent / read[name].replace("\\", "/"))
         own = {names[name]: text for name, text in row.items() if name not in (*needed, *known)}

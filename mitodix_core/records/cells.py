@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,11 @@ class Moves(Table):
 
 
 NO_MOVES = Moves(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
+def decimals_for(radius: float) -> int:
+    """Return the decimals that positions are written with. Points alone may be in any unit."""
+    return 2 + max(-math.floor(math.log10(radius)), 0)
 
 
 def elongation(spread: Array) -> Array:

@@ -21,16 +21,20 @@ class Decision:
     corrected: Division | None = None  # to take its place
 
 
-def as_record(decision: Decision) -> dict[str, Any]:
+def as_record(decision: Decision, decimals: int) -> dict[str, Any]:
     """Return a decision as the file and the page have it."""
-    corrected = decision.corrected and placed(decision.corrected)
-    return {"verdict": decision.verdict, "about": placed(decision.about), "corrected": corrected}
+    corrected = decision.corrected and placed(decision.corrected, decimals)
+    return {
+        "verdict": decision.verdict,
+        "about": placed(decision.about, decimals),
+        "corrected": corrected,
+    }
 
 
-def placed(division: Division) -> dict[str, Any]:
+def placed(division: Division, decimals: int) -> dict[str, Any]:
     """Return frames and (x, y[, z]) of mother and daughters. A z that was not seen is null."""
     cells = [
-        [None if math.isnan(at) else round(at, 2) for at in c.position[::-1]]
+        [None if math.isnan(at) else round(at, decimals) for at in c.position[::-1]]
         for c in division.cells
     ]
     return {"frame": division.frame, "mother_frame": division.mother.frame, "cells": cells}

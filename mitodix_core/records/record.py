@@ -6,7 +6,10 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .cells import Cells, Moves
+import numpy as np
+
+from .arrays import Array
+from .cells import Cells, Moves, decimals_for
 from .divisions import Division, NearMiss
 from .movie import Movie
 from .settings import Settings
@@ -33,7 +36,7 @@ class Record(Findings):
     """The findings, with their movie and settings. `labels` may now be the user's."""
 
     settings: Settings
-    shape: tuple[int, ...]  # of one frame
+    shape: tuple[int, ...]  # of one frame; for points alone, up to the highest
     fingerprint: str  # of the first frame
     name: str
     inputs: dict[str, Any]
@@ -50,6 +53,24 @@ class Record(Findings):
     def radius(self) -> float:
         """Of a typical cell, in pixel widths."""
         return self.estimated["radius"] or 10.0  # a movie without cells still has pictures
+
+    @property
+    def decimals(self) -> int:
+        """Those that positions are written with."""
+        return decimals_for(self.radius)
+
+    @property
+    def has_pixels(self) -> bool:
+        """False for points alone."""
+        return bool(self.inputs.keys() & {"images", "labels"})
+
+    @property
+    def bounds(self) -> Array:
+        """The field's lowest and highest (y, x): the frame, or else a box around all the points."""
+        if self.has_pixels or not len(self.cells):
+            return np.array([(0, 0), self.shape[-2:]]) - 0.5
+        where = self.cells.position[:, -2:]
+        return np.array([where.min(axis=0) - 2 * self.radius, where.max(axis=0) + 2 * self.radius])
 
     @property
     def identity(self) -> str:

@@ -44,7 +44,7 @@ class Settings:
         None,
         numbers,
         "Z,Y,X",
-        "Voxel size along each axis, in any one unit. Default: from the file, else cubic.",
+        "Voxel size along each axis, in any one unit. Default: from the file, else estimated.",
     )
     pixel_size: float | None = _setting(
         None, float, "UM", "Width of a pixel in micrometres. It only gives units to the output."
@@ -53,7 +53,7 @@ class Settings:
         None, float, "MINUTES", "Minutes between frames. It only gives units to the output."
     )
     radius: float | None = _setting(
-        None, float, "PIXELS", "Nuclear radius, where there are no masks. Default: estimated."
+        None, float, "PIXELS", "Radius of a typical nucleus or cell. Default: estimated."
     )
     cycle_frames: float | None = _setting(
         None,

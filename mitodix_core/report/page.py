@@ -44,22 +44,29 @@ def write_report(
     # After a rerun, a decision moves to the division that it is about.
     listed = [division for division, _ in shown.values()]
     found = matches([one.about for one in decisions], listed, result)
-    saved = [{**as_record(d), "item": i} for d, i in zip(decisions, found)]
+    saved = [{**as_record(d, result.decimals), "item": i} for d, i in zip(decisions, found)]
     data = {
         "version": FORMAT_VERSION,
         "name": result.name,
         "movie": result.identity,
         "shape": result.shape,
+        "bounds": result.bounds.tolist(),
+        "decimals": result.decimals,
         "radius": result.radius,
         "threshold": result.settings.threshold,
         "interval": result.settings.interval,
-        "items": [_item(name, *entry, index["strips"].get(name)) for name, entry in shown.items()],
+        "items": [
+            _item(name, *entry, index["strips"].get(name), result.decimals)
+            for name, entry in shown.items()
+        ],
         "saved": saved,
         "applied": sum(one.verdict != UNDECIDED for one in decisions),
         "images": images,
         "step": index["step"],
+        "covered": index.get("covered"),
         "events": [
-            [e.frame, *(round(at, 1) for at in e.mother.position[-2:])] for e in final.events
+            [e.frame, *(round(at, result.decimals - 1) for at in e.mother.position[-2:])]
+            for e in final.events
         ],
         "biology": {name: plain(column) for name, column in final.biology.items()},
         "channels": result.channel_names,
@@ -86,10 +93,10 @@ def _shown(result: Outcome) -> dict[str, tuple[Division, str]]:
     }
 
 
-def _item(name: str, division: Division, reason: str, strip: Any) -> dict[str, Any]:
+def _item(name: str, division: Division, reason: str, strip: Any, decimals: int) -> dict[str, Any]:
     return {
         "name": name,
-        "about": placed(division),
+        "about": placed(division, decimals),
         "probability": round(division.probability, 4),
         "reason": reason,
         "flags": [FLAGS.get(flag, flag) for flag in division.flags],

@@ -14,50 +14,61 @@ import numpy as np
 from PIL import Image
 
 from ..analysis.outcome import Outcome
-from ..imaging.display import levels_of, shown, to_bytes
+from ..imaging.display import dots, levels_of, shown, to_bytes
 from ..records.arrays import Array, box_around
 from ..records.divisions import Division
 from ..system.parallel import in_threads, thread_count
 
 BEFORE, AFTER = 3, 3  # tiles up to the mother's frame, and from the daughters'
 TILE = 96  # most pixels along a side
+LONGEST = 4000  # pixels along a side of a frame that is drawn from points
 OVERVIEW_PIXELS = 60e6  # in all frames together
 
 
 def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Path) -> None:
     """Write a zip of JPEG files in one pass over the movie, with their places in index.json."""
-    times, (height, width) = range(len(result.cells_per_frame)), result.shape[-2:]
+    times, (height, width) = range(len(result.cells_per_frame)), np.ptp(result.bounds, axis=0)
     strips = {name: _window(division, result) for name, division in divisions.items()}
     wanted, tiles = defaultdict(list), defaultdict(list)
     for name, strip in strips.items():
         for t in strip["frames"]:
             wanted[t].append(name)
-    step = math.ceil(
-        max(math.sqrt(len(times) * height * width / OVERVIEW_PIXELS), result.radius / 8)
-    )
+    step = max(math.sqrt(len(times) * height * width / OVERVIEW_PIXELS), result.radius / 8)
+    if result.has_pixels:
+        step = math.ceil(step)
+        index: dict[str, Any] = {"step": step, "strips": strips}
+    else:
+        step = max(step, height / LONGEST, width / LONGEST)
+        canvas = math.ceil(height / step), math.ceil(width / step)
+        index = {"step": step, "strips": strips, "covered": [n * step for n in canvas[::-1]]}
+
+    def draw(t: int) -> tuple[bytes, dict[str, Array]]:
+        where = result.cells.position[result.cells.rows_in(t)]
+        flat = dots(where, result.radius, result.bounds[0], step, canvas)
+        crops = {name: _dotted(where, strips[name], result) for name in wanted.get(t, ())}
+        return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 
     def cut(t: int) -> tuple[bytes, dict[str, Array]]:
-        frame = shown(result, t)
-        flat = (frame.max(axis=0) if frame.ndim == 3 else frame)[
-            step // 2 :: step, step // 2 :: step
-        ]
+        frame, every = shown(result, t), slice(int(step) // 2, None, int(step))
+        flat = (frame.max(axis=0) if frame.ndim == 3 else frame)[every, every]
         crops = {name: _tile(frame, strips[name]) for name in wanted.get(t, ())}
-        return _jpeg(to_bytes(flat, levels_of(flat)), 70), crops
+        return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 
     with zipfile.ZipFile(path, "w") as archive:
-        for t, (overview, crops) in enumerate(
+        made = (
             in_threads(cut, times, thread_count(None, result.shape))
-        ):
+            if result.has_pixels
+            else map(draw, times)
+        )
+        for t, (overview, crops) in enumerate(made):
             archive.writestr(zipfile.ZipInfo(f"frame-{t}.jpg"), overview)
             for name, crop in crops.items():
                 tiles[name].append(crop)
                 if t == strips[name]["frames"][-1]:
                     film = np.hstack(tiles.pop(name))
-                    picture = _jpeg(to_bytes(film, levels_of(film)), 85)
+                    picture = _jpeg(to_bytes(film, levels_of(film, result)), 85)
                     archive.writestr(zipfile.ZipInfo(f"{name}.jpg"), picture)
-        archive.writestr(
-            zipfile.ZipInfo("index.json"), json.dumps({"step": step, "strips": strips})
-        )
+        archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(index))
 
 
 def _window(division: Division, result: Outcome) -> dict[str, Any]:
@@ -65,18 +76,31 @@ def _window(division: Division, result: Outcome) -> dict[str, Any]:
     where, first = np.array([cell.position for cell in division.cells]), division.mother.frame
     middle, extent = (where.max(axis=0) + where.min(axis=0)) / 2, np.ptp(where, axis=0)
     side = max(7 * result.radius, extent[-2:].max() + 4 * result.radius)
+    frames = [*range(first - BEFORE + 1, first + 1), *range(division.frame, division.frame + AFTER)]
+    frames = [t for t in frames if 0 <= t < len(result.cells_per_frame)]
+    reach, deep = extent / 2 + result.radius / np.array(result.aspect), len(middle) == 3
+    if not result.has_pixels:  # like a pixel's, the corner lies half a unit before x and y
+        y, x = middle[-2:] - side / 2 + 0.5
+        z = [middle[0] - reach[0], middle[0] + reach[0]] if deep else None
+        return {"x": x, "y": y, "z": z, "side": side, "step": side / TILE, "frames": frames}
     step = math.ceil(side / TILE)
     side = math.ceil(side / step) * step
-    frames = [*range(first - BEFORE + 1, first + 1), *range(division.frame, division.frame + AFTER)]
-    slab = box_around(middle, extent / 2 + result.radius / np.array(result.aspect), result.shape)[0]
+    slab = box_around(middle, reach, result.shape)[0]
     return {
         "x": round(middle[-1] - side / 2),
         "y": round(middle[-2] - side / 2),
-        "z": [slab.start, slab.stop] if len(middle) == 3 else None,
+        "z": [slab.start, slab.stop] if deep else None,
         "side": side,
         "step": step,
-        "frames": [t for t in frames if 0 <= t < len(result.cells_per_frame)],
+        "frames": frames,
     }
+
+
+def _dotted(where: Array, window: dict[str, Any], result: Outcome) -> Array:
+    if window["z"]:
+        where = where[(where[:, 0] >= window["z"][0]) & (where[:, 0] <= window["z"][1])]
+    corner = np.array([window["y"], window["x"]]) - 0.5
+    return dots(where, result.radius, corner, window["step"], (TILE, TILE))
 
 
 def _tile(frame: Array, window: dict[str, Any]) -> Array:

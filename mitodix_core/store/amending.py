@@ -20,7 +20,7 @@ from .ownership import claim, hand_over
 
 def amend(result: Outcome, folder: Path, new: list[Decision], export: Collection[str]) -> None:
     """Write the report and exports and, with `new` decisions, those and the reviewed result."""
-    check_exports(export)
+    check_exports(export, result.inputs)
     decisions, pictured = new or saved_decisions(folder, result), (folder / PICTURES).exists()
     report, correct = pictured or not new, bool(new or (decisions and export))
     # The reviewed result keeps its exports, so they must follow the decisions.

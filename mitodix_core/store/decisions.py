@@ -51,7 +51,7 @@ def saved_decisions(folder: Path, result: Outcome) -> list[Decision]:
 
 def decisions_bytes(result: Outcome, decisions: list[Decision]) -> bytes:
     """Return the file."""
-    listed = [as_record(decision) for decision in decisions]
+    listed = [as_record(decision, result.decimals) for decision in decisions]
     return json_bytes({"movie": result.identity, "name": result.name, "decisions": listed})
 
 
@@ -59,10 +59,10 @@ def _division(record: dict[str, Any], result: Outcome) -> Division:
     frames = [int(record["mother_frame"]), *[int(record["frame"])] * 2]
     if not 0 <= frames[0] < frames[1] < len(result.cells_per_frame):
         raise ValueError(f"it has no frames {frames[0]} and {frames[1]}")
-    cells = []
+    cells, (low, high) = [], result.bounds
     for frame, (x, y, *z) in zip(frames, record["cells"]):
         position = (*(math.nan if at is None else float(at) for at in z), float(y), float(x))
-        inside = all(-1 <= at <= size for at, size in zip(position[-2:], result.shape[-2:]))
+        inside = all(a - 0.5 <= at <= b + 0.5 for at, a, b in zip(position[-2:], low, high))
         if len(position) != len(result.shape) or not inside:
             raise ValueError(f"it has no place x={x}, y={y}")
         cells.append(Cell(frame, position))

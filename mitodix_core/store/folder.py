@@ -39,6 +39,7 @@ def claim_outputs(
 
 def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -> None:
     """Replace the folder's result. Review decisions stay, and are applied to the new one."""
+    check_exports(export, result.inputs)
     inputs = result.paths.values()
     earlier = claim_outputs(folder, inputs, report, export, result.segmented)
     decisions = saved_decisions(folder, result)
@@ -49,7 +50,8 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
         if result.segmented and result.labels is not None:
             write_labels(scratch / OWN_MASKS, result.labels)
         write_reviewed(result, decisions, scratch, export)
-        if report and result.images is not None:
+        drawn_from = result.images if "images" in result.inputs else result.labels
+        if report and (drawn_from is not None or not result.has_pixels):
             write_report(result, decisions, scratch)
         files = hand_over(folder, scratch, earlier)
         for name in sorted(earlier.keys() - files.keys()):

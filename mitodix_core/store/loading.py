@@ -15,10 +15,9 @@ from ..analysis.outcome import Outcome
 from ..imaging.masks import find_masks
 from ..readers.divisions import read_divisions
 from ..readers.files import open_labels, open_movie
-from ..readers.movie import ALL
 from ..readers.tables import Sheet, read_sheet
 from ..records.arrays import nearest
-from ..records.cells import Cells, Moves
+from ..records.cells import Cells, Moves, decimals_for
 from ..records.divisions import ROLES, Cell, Division, NearMiss, cells_at
 from ..records.errors import InputError
 from ..records.files import OWN_MASKS, RUN
@@ -40,10 +39,15 @@ def read_result(folder: Path) -> Outcome:
         cells, moves = _tracks(folder / "tracks.csv", len(run["frame_shape"]), run["channels"])
         settings, cues = Settings(**run["settings"]), tuple(run["cues"])
         aspect = settings.aspect(len(run["frame_shape"]))
+        decimals = decimals_for(run["estimated"]["radius"] or 1)
         events, misses = (
             read_sheet(folder / f"{n}.csv", ["frame"]) for n in ("events", "candidates")
         )
-        listed = [d for sheet in (events, misses) for d in _divisions(sheet, cells, aspect, cues)]
+        listed = [
+            d
+            for sheet in (events, misses)
+            for d in _divisions(sheet, cells, aspect, cues, decimals)
+        ]
         for number, rows in enumerate(run.get("conflict_sets", ())):
             for row in (int(row) for row in rows.split() if int(row) < len(listed)):
                 listed[row] = replace(
@@ -74,20 +78,24 @@ def read_result(folder: Path) -> Outcome:
 
 def with_pixels(result: Outcome, files: ExitStack) -> Outcome:
     """Open the inputs of a loaded result again, from where they were."""
-    known, folder = result.inputs.get("images"), result.folder
+    if not result.has_pixels:
+        return result
+    kind, folder = "images" if "images" in result.inputs else "labels", result.folder
+    known = result.inputs[kind]
     assert folder
     if not isinstance(known, dict) or "allow_gaps" not in known:
         raise InputError(f"{folder} was not made from files, so its movie cannot be opened again")
-    channel: Any = known["channel"] if isinstance(known["channel"], int) else None
-    images = open_movie(
-        known["path"],
-        channel=ALL if known["channel"] == ALL else channel,
-        **{name: known[name] for name in ("position", "axes", "allow_gaps")},
+    channel: Any = None if known["channel"] == "colours added" else known["channel"]
+    options = {name: known[name] for name in ("position", "axes", "allow_gaps")}
+    movie = files.enter_context(open_movie(known["path"], channel=channel, **options))
+    images, path = (
+        movie if kind == "images" else None,
+        result.paths.get("labels", folder / OWN_MASKS),
     )
-    files.enter_context(images)
-    path = result.paths.get("labels", folder / OWN_MASKS)
-    labels = None if "points" in result.inputs else files.enter_context(open_labels(path, images))
-    if (len(images), images.shape) != (len(result.cells_per_frame), result.shape):
+    labels = None if images else movie
+    if images and "points" not in result.inputs:
+        labels = files.enter_context(open_labels(path, images))
+    if (len(movie), movie.shape) != (len(result.cells_per_frame), result.shape):
         raise InputError(f"{known['path']} has changed since {folder} was made: detect again")
     if labels is not None and not _has_cells_of(labels, result):
         raise InputError(f"{path} has changed since {folder} was made: detect again")
@@ -97,7 +105,7 @@ def with_pixels(result: Outcome, files: ExitStack) -> Outcome:
 def _has_cells_of(labels: Frames, result: Outcome) -> bool:
     """Say whether, in a few frames, most masks are still where the result has its cells."""
     for t in {0, len(labels) // 2, len(labels) - 1}:
-        masks = find_masks(labels[t], np.ones(len(result.shape)))[1]
+        masks = find_masks(labels[t], np.ones(len(result.shape)))[1].cells()
         centres = result.cells.position[result.cells.rows_in(t)]
         if len(nearest(masks.centre, centres, 1, 0.1)[0]) < len(masks) / 2 - 1:
             return False
@@ -129,7 +137,7 @@ def _labels(sheet: Sheet, name: str) -> list[int | None]:
 
 
 def _divisions(
-    sheet: Sheet, table: Cells, aspect: Sequence[float], cue_names: Sequence[str]
+    sheet: Sheet, table: Cells, aspect: Sequence[float], cue_names: Sequence[str], decimals: int
 ) -> list[Division]:
     divisions, cells = read_divisions(sheet.path), []
     for i, role in enumerate(ROLES):
@@ -140,7 +148,7 @@ def _divisions(
             sizes = sheet.numbers([f"{role}_{name}" for name in SIZES], blanks=True).tolist()
             cells.append([replace(cell, **dict(zip(SIZES, s))) for cell, s in zip(own, sizes)])
         else:
-            cells.append([_measured(cell, table, aspect) for cell in own])
+            cells.append([_measured(cell, table, aspect, decimals) for cell in own])
     cues = sheet.numbers(cue_names, blanks=True).tolist()
     return [
         Division(
@@ -155,7 +163,7 @@ def _divisions(
     ]
 
 
-def _measured(cell: Cell, table: Cells, aspect: Sequence[float]) -> Cell:
+def _measured(cell: Cell, table: Cells, aspect: Sequence[float], decimals: int) -> Cell:
     """A near miss's cell has its sizes in the table of cells, if it is a whole mask."""
-    row = row_of(table, replace(cell, label=None), aspect, 0.1)
+    row = row_of(table, replace(cell, label=None), aspect, 10 ** (1 - decimals))
     return cells_at(table, np.array([row]))[0] if row >= 0 else cell

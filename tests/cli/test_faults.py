@@ -78,10 +78,10 @@ def test_strong_vignetting_is_no_bright_field(movie):
     assert detect(movie.images + 4000 * np.exp(-(y**2 + x**2) / 2e4), radius=10).cells_per_frame[0]
 
 
-def test_bright_field(words, refused, movie):
+def test_bright_field_needs_masks(words, refused, movie, mitodix):
     tifffile.imwrite(words[1], 9000 - movie.images)
-    assert "bright-field" in refused()
     assert "bright-field" in refused(*words[:2], *words[4:])
+    mitodix(*words)
 
 
 @pytest.mark.parametrize(

@@ -145,6 +145,21 @@ def test_the_published_method_and_an_empty_frame(cellprofiler, frames, tmp_path)
     assert_same_tables(out / "first" / "events.csv", expected)
 
 
+def test_objects_alone_with_a_speck(cellprofiler, frames, tmp_path):
+    images = shutil.copytree(frames, tmp_path / "in", ignore=shutil.ignore_patterns("second*"))
+    labels = tifffile.imread(images / "first_t002_labels.tif")
+    speck = labels[tuple(np.argwhere(labels == 0)[0])] = labels.max() + 1
+    tifffile.imwrite(images / "first_t002_labels.tif", labels)
+    out = cellprofiler(example("from_labels", Use_an_image="No", Select_the_image="None"), images)
+    words = ["--labels", images / "first_t*_labels.tif", "--out", tmp_path / "cli"]
+    assert main(["detect", *map(str, words), "--no-report"]) == 0
+    assert_same_tables(out / "first" / "events.csv", tmp_path / "cli" / "events.csv")
+    assert (out / "first" / "report.html").exists()
+    objects = {(r["ImageNumber"], r["ObjectNumber"]): r for r in read_csv(out / "Nuclei.csv")}
+    empty = objects["3", str(speck)]
+    assert (empty["Mitosis_Role"], empty["Mitosis_Similarity"].lower()) == ("0", "nan")
+
+
 def test_multi_page_movies(cellprofiler, first_pass, tmp_path):
     out = cellprofiler(example("multi_page"), simulated(tmp_path, "--multi-page"))
     for name in MOVIES:

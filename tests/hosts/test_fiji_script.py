@@ -86,6 +86,16 @@ def test_it_equals_the_command_line(menu, kind, nuclei, case, movie, volume, mit
         assert seen["frame"] == int(events[-1]["frame"]) + 1
 
 
+@pytest.mark.parametrize("nuclei", ["This image is the labels", f"{ROIS}, without the image"])
+def test_masks_alone(menu, nuclei, movie, volume, mitodix, tmp_path):
+    images, labels, _ = save_case("plain", movie, volume, tmp_path)
+    front = images if ROIS in nuclei else labels
+    assert menu(front, labels, {"nuclei": nuclei})["outlines"]
+    mitodix("detect", "--labels", labels, "--out", tmp_path / "cli", "--no-report")
+    table = front.with_name(f"{front.stem}_mitodix") / "events.csv"
+    assert_same_tables(table, tmp_path / "cli" / "events.csv", labels=front == labels)
+
+
 def test_a_trained_model(menu, files, mitodix):
     words = [files / "images.tif", "--divisions", files / "divisions.csv", "--out", files / "m"]
     mitodix("train", *words, "--trees", 2, "--features", 20)

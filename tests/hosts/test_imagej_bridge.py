@@ -62,6 +62,14 @@ def test_each_kind_of_image_equals_the_command_line(IJ, kind, movie, volume, mit
     assert scale == ((None, None) if kind == "plain" else (0.5, 30))
 
 
+@pytest.mark.parametrize("kind", ["plain", "3D"])
+def test_masks_alone(IJ, kind, movie, volume, tmp_path):
+    labels = save_case(kind, movie, volume, tmp_path)[1]
+    result = imagej_bridge.detect(None, IJ.openImage(str(labels)))
+    assert_same_events(result, detect(None, labels))
+    assert len(result.rois()) == 3 * len(result.events)
+
+
 @pytest.mark.parametrize("kind", ["plain", "hyperstack", "3D"])
 @pytest.mark.parametrize("cells", ["mask", "rois", "none"])
 def test_each_kind_of_segmentation(IJ, kind, cells, movie, volume, mitodix, tmp_path):

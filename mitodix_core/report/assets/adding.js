@@ -8,7 +8,7 @@ function drawPanes(done = "") {
     (verdictOf(item) === "undecided" ? item.name.startsWith("event") : verdictOf(item) === "accept"));
   panes.forEach(({ title, view }, side) => {
     const t = frame - 1 + side, own = side ? clicks.slice(1) : clicks.slice(0, 1);
-    const picture = svg("svg", { viewBox: `-0.5 -0.5 ${WIDTH} ${HEIGHT}`, style: `width: ${byId("zoom").value}%` },
+    const picture = svg("svg", { viewBox: `${LEFT} ${TOP} ${WIDTH} ${HEIGHT}`, style: `width: ${byId("zoom").value}%` },
       wholeFrame(t),
       counted.flatMap((item) => (item.about.frame === frame ? rings(correctionOf(item) ?? item.about, t, "known") : [])),
       own.map((place) => ring(place, side ? "" : "mother")));

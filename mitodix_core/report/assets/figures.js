@@ -1,6 +1,6 @@
 // The figures of one movie.
 const frameCount = data.frames.frame.length;
-const [HEIGHT, WIDTH] = data.shape.slice(-2);
+const [[TOP, LEFT], [BOTTOM, RIGHT]] = data.bounds, HEIGHT = BOTTOM - TOP, WIDTH = RIGHT - LEFT;
 const known = (name) => data.biology[name].filter((value) => value !== null);
 
 function showNumbers() {
@@ -22,8 +22,8 @@ function showNumbers() {
 function whereAndWhen() {
   const colour = (t) => `hsl(${260 - (215 * t) / Math.max(frameCount - 1, 1)} 80% 55%)`;
   const dot = Math.max(WIDTH, HEIGHT) / (data.events.length > 1000 ? 260 : 90);
-  const map = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, style: "max-height: 230px; margin: 6px 0" },
-    svg("rect", { width: WIDTH, height: HEIGHT, fill: "#141a20" }),
+  const map = svg("svg", { viewBox: `${LEFT} ${TOP} ${WIDTH} ${HEIGHT}`, style: "max-height: 230px; margin: 6px 0" },
+    svg("rect", { x: LEFT, y: TOP, width: WIDTH, height: HEIGHT, fill: "#141a20" }),
     data.events.map(([t, y, x]) => svg("circle", { cx: x, cy: y, r: dot, fill: colour(t) }, svg("title", {}, `frame ${t}`))));
   const stops = [0, 1, 2, 3, 4].map((i) => colour((i * (frameCount - 1)) / 4));
   const scale = html("span", { class: "grow", style: `height: 8px; background: linear-gradient(90deg, ${stops})` });

@@ -3,6 +3,7 @@ const picture = (name, x, y, width, height) =>
   svg("image", { href: `data:image/jpeg;base64,${data.images[name]}`, x, y, width, height, preserveAspectRatio: "none" });
 
 function wholeFrame(t) {
+  if (data.covered) return picture(`frame-${t}`, LEFT, TOP, ...data.covered);
   const covered = (size) => Math.ceil((size - Math.floor(data.step / 2)) / data.step) * data.step;
   return picture(`frame-${t}`, -0.5, -0.5, covered(WIDTH), covered(HEIGHT));
 }
@@ -17,8 +18,8 @@ function rings(division, t, kind = "") {
 // A click has no z: `mitodix review` takes that of the nearest cell.
 function clicked(event, element) {
   const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(element.getScreenCTM().inverse());
-  const within = (at, size) => Math.round(Math.min(Math.max(at, 0), size - 1) * 10) / 10;
-  return [within(x, WIDTH), within(y, HEIGHT), null].slice(0, data.shape.length);
+  const within = (at, low, high) => Number(Math.min(Math.max(at, low), high).toFixed(data.decimals - 1));
+  return [within(x, LEFT, RIGHT), within(y, TOP, BOTTOM), null].slice(0, data.shape.length);
 }
 
 // What the reviewer added has no filmstrip of its own, so it is cut from the whole frames.
