@@ -45,7 +45,12 @@ def _of_masks(labels: Array) -> float | None:
     starts, runs = runs_of(rows)
     starts, runs = (column[rows.ravel()[starts] > 0] for column in (starts, runs))
     row = rows.ravel()[starts].astype(int) - 1
-    offset = np.transpose(np.unravel_index(starts, rows.shape)) - masks.centre[row]
+    where, centre = np.transpose(np.unravel_index(starts, rows.shape)), masks.centre.copy()
+    areas = sum_by(row * len(rows) + where[:, 0], runs, len(masks) * len(rows))
+    areas = areas.reshape(len(masks), len(rows))
+    for end in (0, len(rows) - 1):  # a cell that is widest where the stack ends is half a cell
+        centre[areas[:, end] >= 0.9 * areas.max(axis=1), 0] = end
+    offset = where - centre[row]
     offset[:, 2] += (runs - 1) / 2
     squares = offset**2 + np.column_stack([runs * 0 + 1, runs * 0 + 1, runs**2]) / 12
     z, y, x = sum_by(row, squares * runs[:, None], len(masks)).T

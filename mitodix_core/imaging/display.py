@@ -9,16 +9,20 @@ import numpy as np
 from ..records.arrays import TINY, Array
 from ..records.record import Record
 
-DOT = 0.7  # radii
+DOT = 0.55  # radii
 GAMMA = 0.6  # dim nuclei must show beside condensed ones
 
 
-def shown(result: Record, t: int) -> Array:
-    """Return a frame, with any channels added up. With no image, its masks, from 0 to 1."""
+def shown(result: Record, t: int, step: int = 1) -> Array:
+    """Return a frame, with any channels added up. With no image, its masks, from 0 to 1.
+
+    It has one pixel in `step` along y and x.
+    """
+    every = (..., *[slice(step // 2, None, step)] * 2)
     if result.images is None:
         assert result.labels is not None
-        return _outlined(np.asarray(result.labels[t]))
-    frame = np.asarray(result.images[t])
+        return _outlined(np.asarray(result.labels[t])[every])
+    frame = np.asarray(result.images[t])[every]
     return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
 
 

@@ -36,6 +36,7 @@ def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Pat
     step = max(math.sqrt(len(times) * height * width / OVERVIEW_PIXELS), result.radius / 8)
     if result.has_pixels:
         step = math.ceil(step)
+        every = slice(step // 2, None, step)
         index: dict[str, Any] = {"step": step, "strips": strips}
     else:
         step = max(step, height / LONGEST, width / LONGEST)
@@ -49,8 +50,10 @@ def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Pat
         return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 
     def cut(t: int) -> tuple[bytes, dict[str, Array]]:
-        frame, every = shown(result, t), slice(int(step) // 2, None, int(step))
-        flat = (frame.max(axis=0) if frame.ndim == 3 else frame)[every, every]
+        frame = shown(result, t)
+        # Outlines are drawn anew, or thinning would break them.
+        small = frame[..., every, every] if result.images else shown(result, t, int(step))
+        flat = small.max(axis=0) if small.ndim == 3 else small
         crops = {name: _tile(frame, strips[name]) for name in wanted.get(t, ())}
         return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 

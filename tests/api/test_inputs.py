@@ -147,6 +147,12 @@ def test_the_z_step_comes_from_the_cells(volume, kind, every):
     assert "z_step" not in detect(None, volume.labels[:2], spacing=(1, 1, 1)).estimated
 
 
+def test_cells_that_the_stack_cuts_in_half_give_their_z_step():
+    z, y, x = np.ogrid[:8, -25:25, -25:25]
+    dome = (4 * z) ** 2 + y**2 + x**2 < 20**2
+    assert detect(None, dome[None]).estimated["z_step"] == pytest.approx(4, rel=0.15)
+
+
 @pytest.mark.parametrize(("step", "depth"), [(1, 6), (1, 1), (4, 6)])
 def test_points_stay_cubic_unless_their_neighbours_say_otherwise(step, depth):
     where = np.argwhere(np.ones((depth, 7, 7))) * 10.0

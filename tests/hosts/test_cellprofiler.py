@@ -12,6 +12,7 @@ import pytest
 import tifffile
 from helpers import ROOT, assert_same_tables, need, read_csv
 
+from mitodix_core import load
 from mitodix_core.analysis.evaluation import evaluate
 from mitodix_core.cli import main
 from mitodix_core.readers.divisions import read_divisions
@@ -150,7 +151,8 @@ def test_objects_alone_with_a_speck(cellprofiler, frames, tmp_path):
     labels = tifffile.imread(images / "first_t002_labels.tif")
     speck = labels[tuple(np.argwhere(labels == 0)[0])] = labels.max() + 1
     tifffile.imwrite(images / "first_t002_labels.tif", labels)
-    out = cellprofiler(example("from_labels", Use_an_image="No", Select_the_image="None"), images)
+    pipeline = example("from_labels", Use_an_image="No").replace("the image:DNA", "the image:None")
+    out = cellprofiler(pipeline, images)
     words = ["--labels", images / "first_t*_labels.tif", "--out", tmp_path / "cli"]
     assert main(["detect", *map(str, words), "--no-report"]) == 0
     assert_same_tables(out / "first" / "events.csv", tmp_path / "cli" / "events.csv")
@@ -172,6 +174,12 @@ def test_volumes_of_one_group(cellprofiler, tmp_path):
     expected = by_command_line(images, "second", tmp_path, "--spacing", "2,1,1")
     assert_same_tables(out / "second" / "events.csv", expected)
     assert not (out / "first").exists()
+
+
+def test_volumes_of_objects_alone_keep_their_spacing(cellprofiler, tmp_path):
+    pipeline, images = example("volumes", Use_an_image="No"), simulated(tmp_path, "--3d")
+    result = load(cellprofiler(pipeline, images, "-g", "Metadata_Movie=first") / "first")
+    assert result.settings.spacing == (2, 1, 1) and "z_step" not in result.estimated
 
 
 def test_a_second_pass_measures_mothers_and_daughters(cellprofiler, frames, first_pass, tmp_path):
