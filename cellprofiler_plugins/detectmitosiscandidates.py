@@ -125,7 +125,7 @@ class DetectMitosisCandidates(stage.Stage):
         if self.wants_image.value:
             image = workspace.image_set.get_image(self.image_name.value, must_be_grayscale=True)
         chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
-        spacing = _spacing(objects.parent_image if image is None else image)
+        spacing = _spacing(workspace, image) if pipeline.volumetric() else None
         name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
         chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
         self.movie.add(number, image, objects, chosen)
@@ -152,8 +152,10 @@ class DetectMitosisCandidates(stage.Stage):
         axes.figure.colorbar(dots, ax=axes)
 
 
-def _spacing(image: Any) -> tuple[float, ...] | None:
+def _spacing(workspace: Any, image: Any) -> tuple[float, ...] | None:
     """CellProfiler's is in the order z, x, y. Its default of 1, 1, 1 counts as unknown."""
+    if image is None and workspace.image_set.names:  # objects have none, but all files share one
+        image = workspace.image_set.get_image(workspace.image_set.names[0])
     if image is None or not image.volumetric or set(image.spacing) == {1}:
         return None
     return tuple(image.spacing[axis] for axis in (0, 2, 1))

@@ -18,11 +18,11 @@ def shown(result: Record, t: int, step: int = 1) -> Array:
 
     It has one pixel in `step` along y and x.
     """
-    every = (..., *[slice(step // 2, None, step)] * 2)
+    every = slice(step // 2, None, step)
     if result.images is None:
         assert result.labels is not None
-        return _outlined(np.asarray(result.labels[t])[every])
-    frame = np.asarray(result.images[t])[every]
+        return _outlined(np.asarray(result.labels[t])[..., every, every])
+    frame = np.asarray(result.images[t])[..., every, every]
     return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
 
 
