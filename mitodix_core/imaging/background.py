@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 
-from ..records.arrays import Array
+from ..records.arrays import TINY, Array
+from .filters import extreme
 
 TILE_RADII = 10  # wide enough to hold free pixels in a crowd, narrow enough to follow vignetting
+LAMP_DEGREE, LAMP_SAMPLES = 6, 30  # of the polynomial for uneven light; along x and along y
+HAZE_RADII = 2.5  # half the side of a square that no nucleus fills
 
 
 def imaged(image: Array) -> tuple[slice, ...]:
@@ -26,8 +30,56 @@ def less_background(image: Array, free: Array, radius: Array) -> Array:
     """Return the image less its background, and 0 in a constant margin."""
     signal, box = np.zeros_like(image), imaged(image)
     inner = image[box] - image[box].min()  # a camera offset would use up the digits of float32
+    inner -= lamp(inner, free[box])
     signal[box] = inner - background(inner, free[box], radius)
     return signal
+
+
+def lamp(image: Array, free: Array) -> Array:
+    """Return a smooth surface in x and y, if one accounts for the `free` pixels, and else 0.
+
+    Tiles and openings cannot follow light that changes by as much as a nucleus within a few radii.
+    """
+    none = np.zeros((), np.float32)
+    if min(image.shape[-2:]) < LAMP_SAMPLES:
+        return none
+    rows, columns = (np.linspace(0, n - 1, LAMP_SAMPLES).astype(int) for n in image.shape[-2:])
+    some = (*(n // 2 for n in image.shape[:-2]), rows[:, None], columns)
+    known = free[some]
+    if known.mean() < 0.3:
+        return none
+    values = image[some][known].astype(float)
+    down, across = (legvander(np.linspace(-1, 1, n), LAMP_DEGREE) for n in image.shape[-2:])
+    used = np.add.outer(*[np.arange(LAMP_DEGREE + 1)] * 2) <= LAMP_DEGREE
+    terms = np.einsum("yi,xj->yxij", down[rows], across[columns])[known][:, used]
+    weights, factors = np.ones(len(values)), np.zeros(used.shape)
+    for _ in range(4):  # dirt and unmasked cells lose their say
+        weighted = terms.T * weights
+        ridge = 1e-6 * np.eye(used.sum())
+        factors[used] = np.linalg.solve(weighted @ terms + ridge, weighted @ values)
+        misses = abs(terms @ factors[used] - values)
+        weights = 1 / (1 + (misses / (3 * np.median(misses) + TINY)) ** 2)
+    # An edge would leave ripples.
+    if np.percentile(misses, 80) >= 0.1 * np.ptp(np.percentile(values, [25, 75])):
+        return none
+    return (down @ factors @ across.T).astype(np.float32)
+
+
+def haze(blurred: Array, radius: Array) -> tuple[Array, Array]:
+    """Return the light that is wider in x and y than any nucleus: the lamp's, and the rest."""
+    opened = _opened(blurred, radius)
+    light = lamp(opened, np.ones(opened.shape, bool))
+    return light, _opened(blurred - light, radius) if light.ndim else opened
+
+
+def _opened(blurred: Array, radius: Array) -> Array:
+    """Return the morphological opening by a square."""
+    reach = np.rint(HAZE_RADII * radius).astype(int)
+    reach[:-2] = 0
+    # The margin lets it follow light that rises towards the edge of the frame.
+    padded = np.pad(blurred, np.column_stack([reach, reach]), "edge")
+    opened = extreme(np.maximum, extreme(np.minimum, padded, reach), reach)
+    return opened[tuple(slice(r, r + n) for r, n in zip(reach, blurred.shape))]
 
 
 def background(image: Array, free: Array, radius: Array) -> Array:

@@ -45,6 +45,21 @@ def blur(image: Array, sigma: Array) -> Array:
     return image
 
 
+def stretch(image: Array, bins: Array, shape: tuple[int, ...]) -> Array:
+    """Undo binning by linear interpolation. The outermost pixels reach to the edge of `shape`."""
+    for axis in np.flatnonzero(bins > 1)[::-1].tolist():
+        times, size, lead = int(bins[axis]), shape[axis], (slice(None),) * axis
+        padded = image.take(np.arange(-1, image.shape[axis] + 2), axis, mode="clip")
+        rise = np.diff(padded, axis=axis)
+        image = np.empty((*image.shape[:axis], size, *image.shape[axis + 1 :]), image.dtype)
+        for offset in range(times):
+            first, part = divmod((offset + 0.5) / times + 0.5, 1)
+            lines = (*lead, slice(int(first), int(first) + len(range(offset, size, times))))
+            out = image[(*lead, slice(offset, None, times))]
+            np.add(padded[lines], rise[lines] * part, out=out)
+    return image
+
+
 def depth_in(mask: Array, radius: Array, most: float = 1.5) -> Array:
     """Return each pixel's distance from the outside, in radii. It is exact up to `most`."""
     unit = 2**15 / most**2  # squared distances, as 16-bit whole numbers

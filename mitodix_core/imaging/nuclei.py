@@ -16,8 +16,9 @@ DIMMEST = 0.03  # share of the bright nuclei's level; it binds where the camera 
 NECK = 0.8  # two lobes are two nuclei if the relief between them falls below this share
 WAIST = 0.85  # the same for the outline alone, where the light has already parted them
 SPOT = 0.6  # in radii: a smaller lobe needs a waist to be a nucleus of its own
-SPOTTED = 0.15  # share of a frame's nuclei with lobes but no waist, from which lobes are spots
-FAINTEST_EDGE = 0.3  # share of its light that a nucleus loses across its outline; haze loses less
+SPOTTED = 0.15  # lobes without a waist for each nucleus of a frame, from which they are spots
+FAINTEST_EDGE = 0.35  # share of its level that a nucleus loses at its outline; haze loses less
+LARGEST = 3.0  # in radii; more is a colony, dirt, a fibre or a well's rim
 SMALLEST, HOLE = 0.3, 0.65  # in radii: the least nucleus, and the greatest hole in one
 
 
@@ -61,18 +62,21 @@ def find_nuclei(smooth: Array, floor: float, radius: Array, *, fine: bool) -> Ar
         lobes = radius_of(np.bincount(lobe_of, size, len(size)), smooth.ndim)
         lobe_of = _without_spots(lobe_of[pairs], next(passes), deepest, lobes, smooth.ndim)[lobe_of]
     keep = radius_of(np.bincount(lobe_of, size, len(size)), smooth.ndim) >= SMALLEST
-    keep &= sharpness(basins, lobe_of, smooth, radius) > FAINTEST_EDGE
+    light = np.bincount(lobe_of[own], np.add.reduceat(smooth.ravel(), starts), len(size))
+    level = light / np.maximum(np.bincount(lobe_of[own], runs, len(size)), 1)
+    edge = _edge_height(basins, lobe_of, smooth, radius)
+    keep &= edge > np.maximum(FAINTEST_EDGE * level, floor / 2)
     keep[0] = False
     return narrow(np.cumsum(keep) * keep)[lobe_of[own]].repeat(runs).reshape(basins.shape)
 
 
-def sharpness(regions: Array, owner: Array, light: Array, radius: Array) -> Array:
-    """Return the share of the light that is lost across each owner's outline, in x and y.
+def _edge_height(regions: Array, owner: Array, light: Array, radius: Array) -> Array:
+    """Return the mean fall of the light across each owner's outline, in x and y.
 
-    `owner` has an entry for each label. One that others enclose has no outline, and gets 1.
+    `owner` has an entry for each label. One that others enclose has no outline, and gets inf.
     """
     inside, flat = (regions > 0).ravel(), light.ravel()
-    lost, held = np.full((2, len(owner)), TINY)
+    lost, faces = np.zeros((2, len(owner)))
     for axis, stride in ((-1, 1), (-2, regions.shape[-1])):
         at = np.flatnonzero(inside[:-stride] != inside[stride:])
         length, reach = regions.shape[axis], max(round(0.2 * radius[axis]), 1)
@@ -83,8 +87,8 @@ def sharpness(regions: Array, owner: Array, light: Array, radius: Array) -> Arra
         leaving = inside[at]
         whose = owner[regions.ravel()[np.where(leaving, at, at + stride)]]
         lost += np.bincount(whose, np.where(leaving, before - after, after - before), len(owner))
-        held += np.bincount(whose, abs(np.where(leaving, before, after)), len(owner))
-    return lost / held
+        faces += np.bincount(whose, minlength=len(owner))
+    return np.where(faces > 0, lost / np.maximum(faces, 1), np.inf)
 
 
 def _without_spots(pairs: Array, passes: Array, depth: Array, size: Array, ndim: int) -> Array:
@@ -94,11 +98,11 @@ def _without_spots(pairs: Array, passes: Array, depth: Array, size: Array, ndim:
     no neck between them. `size` is each lobe's radius, in radii.
     """
     whole = _joined(pairs, passes, depth, WAIST)
-    large = np.bincount(whole, size**ndim) >= SPOT**ndim
-    cut = np.bincount(whole, size >= SMALLEST)[large] > 1
-    if cut.sum() > 2 + SPOTTED * len(cut):
-        return whole
+    joint = np.bincount(whole, size**ndim) ** (1 / ndim)
+    cuts = np.bincount(whole, size > 0)[(joint >= SPOT) & (joint < LARGEST)] - 1
     specks = size[pairs].min(axis=1) < SPOT
+    if np.minimum(cuts, 2).sum() > 2 + SPOTTED * len(cuts):
+        specks |= joint[whole[pairs]].max(axis=1) < LARGEST
     return _joined(pairs[specks], passes[specks], depth, WAIST)
 
 

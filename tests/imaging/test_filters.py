@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage as ndi
 
-from mitodix_core.imaging.filters import blur, climb, depth_in, extreme
+from mitodix_core.imaging.filters import blur, climb, depth_in, extreme, stretch
 from mitodix_core.imaging.grid import Grid
 from mitodix_core.imaging.moments import measure
 
@@ -42,3 +42,11 @@ def test_moments_are_those_of_the_pixels(image):
     np.testing.assert_allclose(found.centre[0], np.average(where, 0, light), rtol=1e-5)
     spread = np.cov(where.T, aweights=light, bias=True) + np.diag(aspect**2 / 12)
     np.testing.assert_allclose(found.spread[0], spread, atol=1e-3)
+
+
+def test_stretch_interpolates_between_the_middles_of_the_bins(image):
+    bins = np.array([1, 3, 2])[-image.ndim :]
+    shape = tuple(image.shape * bins + bins - 1)
+    at = Grid(shape, np.ones(image.ndim), bins).indices(np.indices(shape, float))
+    exact = ndi.map_coordinates(image, at, order=1, mode="nearest")
+    np.testing.assert_allclose(stretch(image, bins, shape), exact, rtol=1e-5)
