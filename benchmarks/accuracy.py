@@ -11,7 +11,8 @@ from mitodix_core import Result, detect
 from mitodix_core.records.divisions import Doubt
 
 from .markdown import print_table
-from .movies import CURATED, Benchmark, each
+from .movies import CURATED, brief, each
+from .rows import Row, rows_in
 from .variants import (
     crops_without_division,
     jumps_and_bleaching,
@@ -25,26 +26,26 @@ BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1)
 def report(movies: Path) -> None:
     """Print the tables."""
     judged: list[tuple[float, bool]] = []
-    header = ["Movie", "Masks", "F1 (false, missed)"]
-    print_table("Accuracy", header, _accuracy(movies, judged))
+    print_table(
+        "Accuracy", ["Movie", "Images", "Cells", "F1 (false, missed)"], _accuracy(movies, judged)
+    )
     print_table("Reliability", ["Probability", "Candidates", "Mean", "Share true"], _bins(judged))
     variants = ["Half resolution", "Jumps and bleaching", "Every second frame", "Quiet crops"]
-    print_table("Variants", [*header[:2], *variants], _variants(movies))
+    print_table("Variants", ["Movie", "Masks", *variants], _variants(movies))
 
 
 def _accuracy(movies: Path, judged: list[tuple[float, bool]]) -> Iterator[Sequence[object]]:
-    for masks in ("curated", "rough", None):
-        for movie in each(movies, (*CURATED, "gowt01"), masks):
-            result = movie.detect()
-            yield movie.name, masks or "none", movie.outcome(result.events)
-            if masks:
-                judged += _judge(movie, result)
+    for row in rows_in(movies):
+        result = row.detect()
+        yield row.name, row.images or "none", row.cells or "none", brief(row.score(result.events))
+        if row.cells:
+            judged += _judge(row, result)
     for movie in each(movies, CURATED, "curated"):
         result = detect(movie.images, points=movie.centres())
-        yield movie.name, "centres", movie.outcome(result.events)
+        yield movie.name, "images", "centres", movie.outcome(result.events)
 
 
-def _judge(movie: Benchmark, result: Result) -> list[tuple[float, bool]]:
+def _judge(movie: Row, result: Result) -> list[tuple[float, bool]]:
     """Return the probability and truth of each candidate that a threshold of 0 could report."""
     barred = (Doubt.EDGE, Doubt.RIVAL)
     listed = result.events + [m.division for m in result.near_misses if m.reason not in barred]

@@ -62,7 +62,8 @@ def prepare(downloads: Path, name: str, folder: Path) -> None:
             _write_masks(masks, folder / "curated")
     with open_movie(folder / "images") as images:
         _write_masks((rough_labels(image, radius) for image in images), folder / "rough")
-    (folder / "movie.json").write_text(json.dumps({"radius": radius, "margin": margin}))
+    facts = {"radius": radius, "margin": margin, **dict(zip(("height", "width"), images.shape))}
+    (folder / "movie.json").write_text(json.dumps(facts))
 
 
 if __name__ == "__main__":

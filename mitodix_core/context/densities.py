@@ -6,11 +6,11 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import ndimage as ndi
+from scipy.special import expit
 
 from ..records.arrays import Array
-
-FREEDOM = 4  # degrees of freedom: one odd measurement must not veto an event
-PRIOR_WEIGHT = 6  # the prior counts as this many events
+from . import constants as c
 
 
 @dataclass(frozen=True)
@@ -24,27 +24,74 @@ class Student:
 
     def log_density(self, values: Array) -> Array:
         """Return the log density."""
-        power = (FREEDOM + self.ndim) / 2
-        constant = math.lgamma(power) - math.lgamma(FREEDOM / 2)
-        constant -= self.ndim / 2 * math.log(FREEDOM * math.pi * self.scale**2)
+        power = (c.FREEDOM + self.ndim) / 2
+        constant = math.lgamma(power) - math.lgamma(c.FREEDOM / 2)
+        constant -= self.ndim / 2 * math.log(c.FREEDOM * math.pi * self.scale**2)
         away = np.subtract(values, self.centre, dtype=np.float32)  # its logarithm is much quicker
-        return constant - power * np.log(1 + away * away * (1 / (FREEDOM * self.scale**2)))
+        return constant - power * np.log(1 + away * away * (1 / (c.FREEDOM * self.scale**2)))
 
     def fitted(self, values: Array, weights: Array) -> Student:
         """Return the density that fits weighted values, with this one as its prior."""
         values, weights = values[weights > 1e-3], weights[weights > 1e-3]
         centre, variance = self.centre, self.scale**2
         for _ in range(8):
-            trust = weights * (FREEDOM + self.ndim) / (FREEDOM + (values - centre) ** 2 / variance)
+            trust = (
+                weights * (c.FREEDOM + self.ndim) / (c.FREEDOM + (values - centre) ** 2 / variance)
+            )
             if not self.pinned:
-                centre = ((trust * values).sum() + PRIOR_WEIGHT * self.centre) / (
-                    trust.sum() + PRIOR_WEIGHT
+                centre = ((trust * values).sum() + c.PRIOR_EVENTS * self.centre) / (
+                    trust.sum() + c.PRIOR_EVENTS
                 )
             scatter = (trust * (values - centre) ** 2).sum() / self.ndim
-            variance = (scatter + PRIOR_WEIGHT * self.scale**2) / (weights.sum() + PRIOR_WEIGHT)
+            variance = (scatter + c.PRIOR_EVENTS * self.scale**2) / (weights.sum() + c.PRIOR_EVENTS)
         return replace(self, centre=float(centre), scale=math.sqrt(variance))
 
 
-def rate(count: Array | float, chances: Array | float, prior: Array | float) -> Array:
-    """Return count / chances, starting from one event at the prior rate."""
-    return np.divide(count + 1, chances + 1 / prior)
+def rate(
+    count: Array | float, chances: Array | float, prior: Array | float, events: float = 1
+) -> Array:
+    """Return count / chances, starting from so many events at the prior rate."""
+    return np.divide(count + events, chances + events / prior)
+
+
+def histogram_density(values: Array, weights: Array) -> Array:
+    """Return the log density of a population at each of its values, from a smoothed histogram."""
+    width = 0.1 * values.std() + 1e-3
+    bins = ((values - values.min()) / width).astype(int)
+    counts = ndi.gaussian_filter1d(np.bincount(bins, weights), 3, mode="constant")
+    return np.log((counts[bins] + 0.1) / (weights.sum() + 1) / width)
+
+
+def log_odds(
+    cues: Array, outcome: Array, weights: Array, prior: Array, scale: Array
+) -> tuple[Array, Array]:
+    """Fit a logistic regression with a Gaussian prior. Return each row's log odds, and the fit.
+
+    `cues` is (row, cue) and `outcome` is the probability of each row's event. A row's own outcome
+    is taken out of its log odds again (one Newton step), so that no event can confirm itself.
+    """
+    # Most rows are plain non-events. A regular sample of those stands for all.
+    every = max(len(cues) // c.SAMPLE, 1)
+    plain = outcome < 1e-3
+    used = ~plain | (np.arange(len(cues)) % every == 0)
+    x, y, w = cues[used].astype(float), outcome[used], (weights * np.where(plain, every, 1))[used]
+    fit, precision = prior.astype(float), scale**-2.0
+
+    def loss(trial: Array) -> float:
+        z = x @ trial
+        return w @ (np.logaddexp(0, z) - y * z) + precision @ (trial - prior) ** 2 / 2
+
+    for _ in range(20):
+        p = expit(x @ fit)
+        inverse = np.linalg.inv((x.T * (w * p * (1 - p))) @ x + np.diag(precision))
+        step, before = inverse @ (x.T @ (w * (y - p)) - precision * (fit - prior)), loss(fit)
+        while loss(fit + step) > before + 1e-9:
+            step /= 2
+        fit = fit + step
+        if abs(step).max() < 1e-3:
+            break
+    odds = cues @ fit
+    p, variance = expit(odds[~plain]), np.einsum("ni,ni->n", cues[~plain] @ inverse, cues[~plain])
+    own = variance * weights[~plain]
+    odds[~plain] -= own * (outcome[~plain] - p) / np.maximum(1 - own * p * (1 - p), 0.2)
+    return odds, fit

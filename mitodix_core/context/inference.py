@@ -1,64 +1,99 @@
-"""The passes of the context method: believe, read the tracks, refit, believe again."""
+"""Expectation-maximisation: believe, refit, read the tracks, and believe again."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Collection
 
 import numpy as np
 from scipy.special import expit
 
 from ..records.arrays import Array
-from .beliefs import Beliefs
-from .cues import Context
-from .evidence import Cues, fragmenting, weigh
-from .explanations import Explanations
+from . import constants as c
+from .beliefs import Beliefs, propagate
+from .cues import Cues, weigh_cues
+from .death import dying, regrowth
+from .edges import Edges
 from .graph import Graph
+from .mask_errors import false_split_rates
+from .model import Model
 from .tracks import Direction, trace
-
-PASSES = 2
 
 
 @dataclass(frozen=True)
 class Inference:
-    """What is believed of a movie. Arrays have a row per fork of the model's graph."""
+    """What is believed of a movie. Arrays have a row per split of the model."""
 
-    model: Explanations
+    model: Model
     beliefs: Beliefs
     past: Direction
     future: Direction
-    no_split: Array  # the chance that the fork, if real, is no mere split of masks
+    genuine: Array  # the chance that the split, if it is used, is no error of the masks
+    regrowth: Array
     dying: Array  # the chance that it is then a death
     cues: Cues
 
 
-def infer(graph: Graph, without: Collection[str] = ()) -> Inference:
-    """Weigh every fork. `without` names cues, or "gaps", to leave out for an ablation."""
-    model = Explanations(graph)
-    model.prune()
-    if "gaps" not in without:
-        beliefs = model.believe(np.logaddexp(*model.fork_weights()))
-        model.use(model.graph.bridged(beliefs.leaves > 1e-3, beliefs.appears > 1e-3))
-    beliefs = model.believe(np.logaddexp(*model.fork_weights()))
-    graph = model.graph
-    dividing = splitting = np.zeros(len(graph.forks))
-    for _ in range(PASSES):
-        context = Context(graph.bodies, *trace(graph, beliefs, model.plausibility()))
-        cues = {**context.history(graph.forks), **context.parting(graph.forks)}
-        ordinary = beliefs.links[0] * context.far_from_forks(graph.moves)
-        for_division, for_split = (
-            sum(ratio for name, ratio in side.items() if name not in without)
-            for side in weigh(cues, context.history(graph.moves), ordinary, dividing, splitting)
+def infer(graph: Graph, edges: Edges) -> Inference:
+    """Weigh every split."""
+    model, beliefs = Model(graph, edges), None
+    model.keep(model.hopeful())
+    for_division = for_false_split = np.zeros(1)
+    for done in range(sum(c.PASSES)):
+        if beliefs and done == c.PASSES[0]:
+            over_gaps = _over_gaps(model, beliefs)
+            model.keep([belief > c.SETTLED for belief in beliefs.edges])
+            model.add(over_gaps)
+            beliefs, for_false_split = None, np.zeros(1)
+        beliefs, genuine = _believe(model, for_division, for_false_split, beliefs)
+        splits, tracks = beliefs.edges[1], trace(graph, model.edges, beliefs, model.plausibility())
+        split_rate, for_false_split = false_split_rates(graph, model.edges, beliefs, *tracks)
+        if done >= c.PASSES[0]:
+            cues = weigh_cues(graph, model.edges.splits, *tracks, beliefs, genuine)
+            for_division = sum(cues.for_division.values(), np.zeros(1))
+            for_false_split = sum(cues.for_false_split.values(), for_false_split)
+        genuine = expit(model.division + for_division - model.false_split - for_false_split)
+        model.refit(beliefs, splits * genuine, split_rate)
+    beliefs, genuine = _believe(model, for_division, for_false_split, beliefs)
+    past, future = trace(graph, model.edges, beliefs, model.plausibility())
+    divisions = beliefs.edges[1] * genuine
+    regrown = regrowth(graph, model.edges.splits, past, future, divisions)
+    deaths = dying(regrown, divisions) * bool(graph.amounts)
+    return Inference(model, beliefs, past, future, genuine, regrown, deaths, cues)
+
+
+def _believe(
+    model: Model, for_division: Array, for_false_split: Array, last: Beliefs | None
+) -> tuple[Beliefs, Array]:
+    """Return the beliefs, and each split's chance of being genuine if it is used."""
+    division, false_split = model.division + for_division, model.false_split + for_false_split
+    weights = model.weights(np.logaddexp(division, false_split), c.TEMPERATURE)
+    return propagate(model.edges, model.graph.conflicts, weights, last), expit(
+        division - false_split
+    )
+
+
+def _over_gaps(model: Model, beliefs: Beliefs) -> Edges:
+    """Return moves and splits from where a track may end to where one may start."""
+    graph, (moves, splits, merges), count = model.graph, model.edges, len(model.graph)
+    followed = np.zeros(count, bool)  # by the same amount in the same place: no gap is there
+    for edges, found in zip((moves, splits), model.changes):
+        amount = [np.zeros(len(edges)), *(found[name] for name in graph.amounts)][-1]
+        even = abs(found.get("unequal_intensity", found.get("unequal_size", np.zeros(1)))) < c.ALIKE
+        followed[
+            edges[(found["step"] < c.FOLLOWED_STEP) & (abs(amount) < c.PLAIN_CHANGE) & even, 0]
+        ] = True
+    # A cell that comes back may pass for a daughter, and one that is lost for part of a merge.
+    born, merging = (
+        np.bincount(own[:, 1:].ravel(), belief.repeat(2), count)
+        for own, belief in zip((splits, merges), beliefs.edges[1:])
+    )
+    longest = np.clip(c.FINDABLE / model.likelihood.regimes[0]["own_step"].scale, *c.GAPS)
+    found_edges = []
+    for gap in range(1, int(longest) + 1):
+        least = c.LOOSE_ENDS[gap > c.GAPS[0]]
+        ends, starts = (
+            (beliefs.leaves + merging > least) & ~followed,
+            beliefs.appears + born > least,
         )
-        division, split = model.fork_weights()
-        model.refit(beliefs, expit(division + for_division - split - for_split))
-        division, split = model.fork_weights()
-        division, split = division + for_division, split + for_split
-        beliefs, share = (
-            model.believe(np.logaddexp(division, split)),
-            expit(division - split),
-        )
-        dividing, splitting = beliefs.links[1] * share, beliefs.links[1] * (1 - share)
-    dying = fragmenting(cues["regrowth"], dividing) * ("regrowth" not in without)
-    past, future = trace(graph, beliefs, model.plausibility())
-    return Inference(model, beliefs, past, future, share, dying, cues)
+        found_edges.append(graph.edges_between(ends, starts, gap + 1))
+    return Edges.joined((one.moves, one.splits, one.merges[:0]) for one in found_edges)

@@ -1,4 +1,4 @@
-"""The default method: a division competes with every other explanation of the same nuclei."""
+"""The default method: a division competes with every other explanation of the same cells."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import ndimage as ndi
 
 from ..analysis.method import CellMethod
 from ..imaging.frame import Frame
@@ -13,152 +14,214 @@ from ..records.arrays import Array, concatenate, length, nearest
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
 from ..records.divisions import Division, NearMiss, cells_at
 from ..records.settings import Settings
-from .bodies import MASK, Bodies, Claims, find_bodies
+from . import constants as c
+from .chromatin import condensation, valley
 from .drift import common_change
-from .episodes import Episode, find_episodes
-from .evidence import PARTING
+from .edges import Edges, Places, find_edges
+from .episodes import find_episodes
+from .evidence import Evidence, is_marker
 from .graph import Graph
+from .hypotheses import MASK, NO_CONFLICTS, Conflicts, Hypotheses, find_hypotheses
 from .inference import Inference, infer
-from .links import REACH, find_links, halvings
 
-CUES = ("intensity_change", "imbalance", "condensation", *PARTING, "contrast", "regrowth")
-LEAST_LINK = 0.02  # belief
+CUES = (
+    "size_change",
+    "intensity_change",
+    "imbalance",
+    "condensation",
+    "mother_cue",
+    "newborn_cue",
+    "valley",
+    "regrowth",
+)
 
 
 class Context(CellMethod):
-    """Bodies and their rivals, links between frames, then belief propagation with context."""
+    """Hypotheses and their rivals, edges between frames, then belief propagation."""
 
     def __init__(self, settings: Settings, **options: bool) -> None:
         super().__init__(settings, **options)
-        self._bodies: list[Bodies] = []  # with drift and bleaching taken out
-        self._claims: list[Claims] = []
-        self._links = [(np.zeros((0, 2), int), np.zeros((0, 3), int), np.zeros((0, 3), int))]
+        self._hypotheses: list[Hypotheses] = []  # with drift and bleaching taken out
+        self._conflicts: list[Conflicts] = []
+        self._edges: list[Edges] = []  # between masks
         self._drift: list[Array] = []  # since the first frame
         self._gains: list[float] = []
-        self._rows, self._places, self._frame_radius = 0, 0, 1.0
+        self._frame_radii: list[float] = []
+        self._rows, self._sets = 0, 0
 
-    def _measure(self, frame: Frame) -> tuple[Array, Array, tuple[Bodies, Claims]]:
-        bodies, claims = find_bodies(frame)
-        return bodies.mass[: len(frame.masks)], bodies.spread[: len(frame.masks)], (bodies, claims)
+    def _measure(self, frame: Frame) -> tuple[Array, Array, tuple[Hypotheses, Conflicts]]:
+        found, conflicts = find_hypotheses(frame)
+        masks = slice(len(frame.masks))
+        return found.intensity[masks], found.light_covariance[masks], (found, conflicts)
 
-    def _link(self, frame: Frame, measured: tuple[Bodies, Claims]) -> tuple[Array, Array]:
-        (bodies, claims), self.shape = measured, frame.grid.shape
-        self._frame_radius = frame.radius
-        self._claims.append(Claims(claims.body + self._rows, claims.place + self._places))
-        self._rows += len(bodies)
-        self._places += int(claims.place.max(initial=-1)) + 1
-        likeness, drift = np.full(len(frame.masks), np.nan), np.zeros(len(self.shape))
-        gain = 1.0
-        if self._bodies:
-            drift, gain, before = self._drift[-1], self._gains[-1], self._bodies[-1]
-            before, now = (
-                before[before.kind == MASK],
-                _steadied(bodies, drift, gain)[: len(frame.masks)],
+    def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts]) -> tuple[Array, Array]:
+        (found, conflicts), count = measured, len(frame.masks)
+        self._grid, self._given = (
+            frame.grid,
+            Evidence(frame.has_masks, frame.has_image, marker=False),
+        )
+        similarity, triplets = np.full(count, np.nan), np.zeros((0, 3), int)
+        drift, gain = np.zeros(len(frame.grid.shape)), 1.0
+        if self._hypotheses:
+            before, first = (
+                self._hypotheses[-1][: self.cells_per_frame[-2]],
+                self._rows - len(self._hypotheses[-1]),
             )
-            shift, factor = common_change(before, now, frame.radius)
+            drift, gain = self._drift[-1], self._gains[-1]
+            shift, factor = common_change(
+                before, _steadied(found[:count], drift, gain), frame.radius
+            )
             drift, gain = drift + shift, gain * factor
-            likeness = _likeness(_steadied(now, shift, factor), before, frame.radius)
+            now = _steadied(found[:count], drift, gain)
+            early, late = (
+                Places(
+                    start + np.arange(len(one)),
+                    one.centre / frame.radius,
+                    one.size * (1 if frame.has_masks else np.nan),
+                )
+                for one, start in ((before, first), (now, self._rows))
+            )
+            edges, _ = find_edges(early, late)
+            self._edges.append(edges)
+            similarity = _likeness(now, before, frame.radius)
+            triplets = _halvings(
+                before, now, edges.splits - [first, self._rows, self._rows], frame.radius
+            )
+        self._conflicts.append(
+            Conflicts(conflicts.hypothesis + self._rows, conflicts.conflict_set + self._sets)
+        )
+        self._rows += len(found)
+        self._sets += int(conflicts.conflict_set.max(initial=-1)) + 1
         self._drift.append(drift)
         self._gains.append(gain)
-        self._bodies.append(_steadied(bodies, drift, gain))
-        return likeness, self._pair_daughters()
-
-    def _pair_daughters(self) -> Array:
-        if len(self._bodies) < 2:
-            return np.zeros((0, 3), int)
-        (before, now), radius = self._bodies[-2:], self._frame_radius
-        late = self._rows - len(now)
-        early, (moves, forks) = late - len(before), find_links(before, now, radius)
-        self._links.append(
-            (
-                moves + np.array([early, late]),
-                forks + np.array([early, late, late]),
-                find_links(now, before, radius)[1] + np.array([late, early, early]),
-            )
-        )
-        return halvings(before, now, forks, radius)
+        self._frame_radii.append(frame.radius)
+        self._hypotheses.append(_steadied(found, drift, gain))
+        return similarity, triplets
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
-        bodies = concatenate(self._bodies)
-        found = infer(self._graph(bodies))
-        candidates = self._candidates(bodies, found, find_episodes(found))
+        cells, graph, edges = self._graph()
+        found = infer(graph, edges)
         estimated = {
             **found.model.summary(),
+            "evidence": graph.evidence._asdict(),
+            "taught": found.cues.taught,
             "largest_stage_shift": float(length(np.diff(self._drift, axis=0)).max()),
-            "last_frame_gain": self._gains[-1],
+            "last_frame_gain": self._gains[-1] if graph.evidence.marker else 1.0,
         }
-        return candidates, CUES, estimated, self._moves(found)
+        return self._candidates(cells, found), CUES, estimated, self._moves(found)
 
-    def _candidates(
-        self, bodies: Bodies, found: Inference, episodes: list[Episode]
-    ) -> list[NearMiss]:
-        forks = np.array([episode.fork for episode in episodes], int)
-        own = bodies[found.model.graph.forks[forks].ravel()]
+    def _graph(self) -> tuple[Hypotheses, Graph, Edges]:
+        """Rivals of the masks count only where the light is a marker."""
+        cells, conflicts, edges = (
+            concatenate(self._hypotheses),
+            concatenate(self._conflicts),
+            Edges.joined(self._edges),
+        )
+        marker = self._given.image and is_marker(cells, edges.moves)
+        is_mask = cells.kind == MASK
+        if not marker:
+            cells, conflicts = cells[is_mask], NO_CONFLICTS
+            edges = Edges(*((np.cumsum(is_mask) - 1)[own] for own in edges))
+        seen = np.flatnonzero(self.cells_per_frame)
+        radii = np.interp(range(len(self.cells_per_frame)), seen, np.array(self._frame_radii)[seen])
+        radii = ndi.median_filter(radii, c.RADIUS_FRAMES, mode="nearest")
+        field = np.multiply(self._grid.shape, self._grid.aspect)
+        if not (self._given.outlines or self._given.image):  # the points alone show their field
+            where = cells.centre + np.array(self._drift)[cells.frame]
+            margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:].min(
+                axis=1
+            )
+            cells = replace(cells, margin=margin)
+            field = np.ptp(where, axis=0) + 2 * np.median(radii)
+        graph = Graph(
+            cells, conflicts, self._given._replace(marker=marker), radii, float(field.prod())
+        )
+        if marker:
+            every = np.ones(len(cells), bool)
+            more = graph.edges_between(every, every, 1, crowding=1.5)
+            edges = Edges.joined([edges, (own[~is_mask[own].all(axis=1)] for own in more)])
+        return cells, graph, edges
+
+    def _candidates(self, cells: Hypotheses, found: Inference) -> list[NearMiss]:
+        episodes, graph = find_episodes(found), found.model.graph
+        chosen = np.array([episode.split for episode in episodes], int)
+        splits = found.model.edges.splits[chosen]
+        own = cells[splits.ravel()]
         table = Cells(
             own.frame,
             own.label,
-            (own.centre + np.array(self._drift)[own.frame]) / self.settings.aspect(len(self.shape)),
-            own.outlined,
-            own.mass * np.array(self._gains)[own.frame],
-            elongation(own.spread),
+            (own.centre + np.array(self._drift)[own.frame]) / self._grid.aspect,
+            own.size,
+            own.intensity * np.array(self._gains)[own.frame],
+            elongation(own.light_covariance),
             np.zeros((len(own), 0)),
         )
-        cells, changes = cells_at(table, np.arange(len(own))), found.model.forks
-        measured = {"intensity_change": changes["mass"], "imbalance": changes["unequal_mass"]}
-        cues = zip(*({**measured, **found.cues}[name][forks].tolist() for name in CUES))
+        listed, changes = cells_at(table, np.arange(len(own))), found.model.changes[1]
+        measured = {
+            "mother_cue": found.cues.for_division["mother"][chosen],
+            "newborn_cue": found.cues.for_division["newborns"][chosen],
+        }
+        if graph.amounts:
+            measured.update(size_change=changes["size"][chosen], regrowth=found.regrowth[chosen])
+        if graph.evidence.marker:
+            measured.update(
+                intensity_change=changes["intensity"][chosen],
+                imbalance=changes["unequal_intensity"][chosen],
+                condensation=condensation(graph, splits, found.past, found.future),
+                valley=valley(graph, splits, found.future),
+            )
+        cues = (dict(zip(measured, row)) for row in zip(*(x.tolist() for x in measured.values())))
         return [
             NearMiss(
-                Division(m, a, b, e.probability, e.flags, dict(zip(CUES, c)), tuple(e.claims)),
-                e.doubt,
+                Division(m, a, b, e.probability, e.flags, own, tuple(e.conflict_sets)), e.doubt
             )
-            for m, a, b, e, c in zip(cells[::3], cells[1::3], cells[2::3], episodes, cues)
+            for m, a, b, e, own in zip(listed[::3], listed[1::3], listed[2::3], episodes, cues)
         ]
 
     def _moves(self, found: Inference) -> Moves:
-        """Carry the beliefs from bodies to masks. A part continues by its share of the light."""
-        graph, (moves, forks, joins) = found.model.graph, found.beliefs.links
-        bodies, pairs, weights = graph.bodies, [graph.moves], [moves]
-        for links, belief, way in ((graph.forks, forks, 1), (graph.joins, joins, -1)):
+        """Carry the beliefs from hypotheses to masks. A part continues by its share."""
+        cells, edges, (moves, splits, merges) = (
+            found.model.graph.cells,
+            found.model.edges,
+            found.beliefs.edges,
+        )
+        pairs, weights = [edges.moves], [moves]
+        for own, belief, way in ((edges.splits, splits, 1), (edges.merges, merges, -1)):
             for part in (1, 2):
-                pairs.append(links[:, [0, part]][:, ::way])
-                weights.append(
-                    belief * bodies.mass[links[:, part]] / bodies.mass[links[:, 1:]].sum(1)
-                )
+                pairs.append(own[:, [0, part]][:, ::way])
+                weights.append(belief * cells.size[own[:, part]] / cells.size[own[:, 1:]].sum(1))
         ends, weight = np.concatenate(pairs), np.concatenate(weights)
-        kept = (weight > LEAST_LINK) & (bodies.mask[ends] >= 0).all(axis=1)
-        row = np.cumsum([0, *self.cells_per_frame])[bodies.frame] + bodies.mask
+        kept = (weight > c.LEAST_LINK) & (cells.mask[ends] >= 0).all(axis=1)
+        row = np.cumsum([0, *self.cells_per_frame])[cells.frame] + cells.mask
         return Moves(row[ends[kept, 0]], row[ends[kept, 1]], weight[kept])
 
-    def _graph(self, bodies: Bodies) -> Graph:
-        radius, ndim = self.radius, len(self.shape)
-        in_radii = replace(
-            bodies,
-            centre=bodies.centre / radius,
-            size=bodies.size / radius**ndim,
-            spread=bodies.spread / radius**2,
-            margin=bodies.margin / radius,
-        )
-        field = np.prod(np.multiply(self.shape, self.settings.aspect(ndim)) / radius)
-        moves, forks, joins = map(np.concatenate, zip(*self._links))
-        density = float(np.mean(self.cells_per_frame) / field)
-        return Graph(in_radii, concatenate(self._claims), moves, forks, joins, density)
 
-
-def _steadied(bodies: Bodies, drift: Array, gain: float) -> Bodies:
+def _steadied(cells: Hypotheses, drift: Array, gain: float) -> Hypotheses:
     return replace(
-        bodies,
-        centre=bodies.centre - drift,
-        mass=bodies.mass / gain,
-        brightness=bodies.brightness / gain,
+        cells,
+        centre=cells.centre - drift,
+        intensity=cells.intensity / gain,
+        brightness=cells.brightness / gain,
     )
 
 
-def _likeness(now: Bodies, before: Bodies, radius: float) -> Array:
-    """Return the ratio of masses times that of sizes, smaller to larger, with the nearest cell."""
-    cell, other = nearest(now.centre, before.centre, 1, REACH * radius)
-    ratios = np.log([now.mass[cell] / before.mass[other], now.size[cell] / before.size[other]])
+def _likeness(now: Hypotheses, before: Hypotheses, radius: float) -> Array:
+    """Compare each cell with the nearest before: the ratio of intensities times that of sizes."""
+    cell, other = nearest(now.centre, before.centre, 1, c.REACH * radius)
+    ratios = np.log(
+        [now.intensity[cell] / before.intensity[other], now.size[cell] / before.size[other]]
+    )
     likeness = np.zeros(len(now))
     likeness[cell] = np.exp(-abs(ratios).sum(axis=0))
     return likeness
+
+
+def _halvings(before: Hypotheses, now: Hypotheses, splits: Array, radius: float) -> Array:
+    """Return the splits that look like divisions from these two frames alone."""
+    mother, pair = splits[:, 0], splits[:, 1:]
+    return splits[
+        (abs(now.intensity[pair] / before.intensity[mother, None] - 0.5) < 0.15).all(axis=1)
+        & (length(now.centre[pair].mean(axis=1) - before.centre[mother]) < radius)
+    ]

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..imaging.masks import runs_of
 from ..records.arrays import Array, Table, sum_by
-
-RIVALRY = 0.25  # share of the smaller region's light at which two regions are rivals
+from . import constants as c
 
 
 @dataclass(frozen=True)
@@ -24,17 +23,17 @@ class Overlaps(Table):
 
     @property
     def same(self) -> Array:
-        """The two are one body."""
-        return (self.of_mask > 0.85) & (self.of_region > 0.7)
+        """The two are one hypothesis."""
+        return (self.of_mask > c.SAME_OF_MASK) & (self.of_region > c.SAME_OF_REGION)
 
     def whole_masks(self) -> Array:
         """Return the masks that the second segmentation takes for most of one nucleus."""
-        return self.mask[self.of_mask * self.of_region > 0.6]
+        return self.mask[self.of_mask * self.of_region > c.MOST]
 
-    def lobed(self, count: int) -> Array:
-        """Say in which of `count` masks the second segmentation sees two nuclei."""
-        held = (self.of_mask > 0.2) & (self.of_region > 0.5)
-        return np.bincount(self.mask[held], minlength=count) > 1
+    def lobes(self, count: int) -> Array:
+        """Count the nuclei beyond the first that it sees in each of `count` masks."""
+        held = (self.of_mask > c.LOBE) & (self.of_region > 0.5)
+        return np.maximum(np.bincount(self.mask[held], minlength=count) - 1, 0)
 
 
 def find_overlaps(masks: Array, regions: Array, signal: Array) -> Overlaps:
@@ -47,7 +46,7 @@ def find_overlaps(masks: Array, regions: Array, signal: Array) -> Overlaps:
     light = sum_by(pair, light, len(codes))
     mask, region = np.divmod(codes, base)
     own, theirs = (np.bincount(rows, light)[rows] for rows in (mask, region))
-    rival = (mask > 0) & (region > 0) & (light > RIVALRY * np.minimum(own, theirs))
+    rival = (mask > 0) & (region > 0) & (light > c.RIVALRY * np.minimum(own, theirs))
     mask, region, light = mask[rival] - 1, region[rival] - 1, light[rival]
     return Overlaps(
         mask, region, light, light / np.bincount(mask, light)[mask], light / theirs[rival]

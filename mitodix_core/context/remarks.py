@@ -1,4 +1,4 @@
-"""What to tell the user about a fork: its flags, and why it may be no division."""
+"""What to tell the user about a split: its flags, and why it may be no division."""
 
 from __future__ import annotations
 
@@ -7,61 +7,61 @@ from scipy.spatial import cKDTree
 
 from ..records.arrays import Array
 from ..records.divisions import Doubt, Flag
-from .bodies import UNMASKED
+from . import constants as c
+from .hypotheses import UNMASKED
 from .inference import Inference
-from .tracks import FORKS, OPEN
-
-EDGE = 2.5  # radii
+from .tracks import OPEN, SPLITS
 
 
-def flags_of(found: Inference, forks: Array) -> list[tuple[str, ...]]:
-    """Return what is unusual about each fork."""
-    mother, first, second = (found.model.graph.bodies[r] for r in found.model.graph.forks[forks].T)
+def flags_of(found: Inference, chosen: Array) -> list[tuple[str, ...]]:
+    """Return what is unusual about each split."""
+    mother, first, second = (found.model.graph.cells[r] for r in found.model.edges.splits[chosen].T)
     tests = {
         Flag.NO_MASK: (first.mask < 0) | (second.mask < 0),
         Flag.SHARED_MASK: (first.mask == second.mask) & (first.mask >= 0),
         Flag.CUT_MOTHER: mother.cut,
         Flag.MISSING_MOTHER: (mother.mask < 0) | (first.frame - mother.frame > 1),
-        Flag.THREE_DAUGHTERS: _tripolar(found, forks),
+        Flag.THREE_DAUGHTERS: _tripolar(found, chosen),
     }
-    return [tuple(flag for flag, test in tests.items() if test[i]) for i in range(len(forks))]
+    return [tuple(flag for flag, test in tests.items() if test[i]) for i in range(len(chosen))]
 
 
-def _tripolar(found: Inference, forks: Array) -> Array:
+def _tripolar(found: Inference, chosen: Array) -> Array:
     """Look for a third sister: beside the pair, or still within one of them."""
-    graph, bodies = found.model.graph, found.model.graph.bodies
-    mother, daughters = graph.forks[forks, 0], graph.forks[forks, 1:].T
-    lighter = bodies.mass[daughters].min(axis=0)
+    splits, cells = found.model.edges.splits, found.model.graph.cells
+    amount = found.model.graph.amount
+    mother, daughters = splits[chosen, 0], splits[chosen, 1:].T
+    lighter = amount[daughters].min(axis=0)
     ends = found.future.follow(daughters, 2)[-1]
-    again = np.where(found.future.stop[ends] == FORKS, found.future.link[ends], forks)
-    parts = bodies.mass[graph.forks[again, 1:]].min(axis=-1)
-    within = (again != forks) & (found.no_split[again] > 0.1) & (parts > lighter / 2)
+    again = np.where(found.future.stop[ends] == SPLITS, found.future.edge[ends], chosen)
+    parts = amount[splits[again, 1:]].min(axis=-1)
+    within = (again != chosen) & (found.genuine[again] > 0.1) & (parts > lighter / 2)
     # A newcomer that holds what the pair lacks of their mother.
     new = np.flatnonzero((found.past.stop != OPEN) & (found.beliefs.real > 0.5))
-    spacetime = np.column_stack([bodies.centre, 100 * bodies.frame])
-    middles = np.column_stack([bodies.centre[mother], spacetime[daughters[0], -1]])
-    beside = np.zeros(len(forks), bool)
-    for i, near in enumerate(cKDTree(spacetime[new]).query_ball_point(middles, 3.0)):
-        third = bodies.mass[np.setdiff1d(new[near], daughters[:, i])]
-        lack = bodies.mass[mother[i]] - bodies.mass[daughters[:, i]].sum()
+    spacetime = found.model.graph.spacetime()
+    middles = np.column_stack([cells.centre[mother], spacetime[daughters[0], -1]])
+    beside = np.zeros(len(chosen), bool)
+    for i, near in enumerate(cKDTree(spacetime[new]).query_ball_point(middles, c.THIRD_REACH)):
+        third = amount[np.setdiff1d(new[near], daughters[:, i])]
+        lack = amount[mother[i]] - amount[daughters[:, i]].sum()
         beside[i] = ((third > lighter[i] / 2) & (abs(lack - third) < lack)).any()
     return within.any(axis=0) | beside
 
 
-def doubts_of(found: Inference, forks: Array) -> list[str]:
-    """Return, for each fork, the likeliest reason that it is no division."""
-    bodies, cells = found.model.graph.bodies, found.model.graph.forks[forks].T
-    trails = np.concatenate([found.past.follow(cells[:1], 3), found.future.follow(cells[1:], 3)], 1)
+def doubts_of(found: Inference, chosen: Array) -> list[str]:
+    """Return, for each split, the likeliest reason that it is no division."""
+    cells, rows = found.model.graph.cells, found.model.edges.splits[chosen].T
+    trails = np.concatenate([found.past.follow(rows[:1], 3), found.future.follow(rows[1:], 3)], 1)
     # Many pipelines drop the nuclei at the edge on purpose, so those are not brought back.
-    dropped = (bodies.kind[trails] == UNMASKED).all(axis=0) & (bodies.margin[trails] < EDGE).any(
+    dropped = (cells.kind[trails] == UNMASKED).all(axis=0) & (cells.margin[trails] < c.EDGE).any(
         axis=0
     )
-    fork, real = found.beliefs.links[1][forks], found.beliefs.real[cells].min(axis=0)
+    split, real = found.beliefs.edges[1][chosen], found.beliefs.real[rows].min(axis=0)
     chances = {
         Doubt.EDGE: 2.0 * dropped.any(axis=0),
-        Doubt.DEATH: fork * found.no_split[forks] * found.dying[forks],
-        Doubt.SPLIT: fork * (1 - found.no_split[forks]),
+        Doubt.DEATH: split * found.genuine[chosen] * found.dying[chosen],
+        Doubt.SPLIT: split * (1 - found.genuine[chosen]),
         Doubt.NO_NUCLEUS: 1 - real,
-        Doubt.MOVED: real - fork,
+        Doubt.MOVED: real - split,
     }
     return [list(chances)[i] for i in np.argmax(list(chances.values()), axis=0)]

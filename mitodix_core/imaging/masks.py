@@ -30,13 +30,16 @@ class Masks(Table):
         return self[np.lexsort((self.size, *self.centre.T[::-1]))]
 
     def typical_radius(self, pixel: float = 1.0) -> float:
-        """Return the radius of the mask that a typical masked pixel is in. Specks hardly count.
+        """Return the median radius of the masks that are no specks beside a typical pixel's.
 
         Among several masks, the largest weighs no more than the next. `pixel` is the size of one.
         """
         resolved = np.count_nonzero(self.size >= RESOLVED * pixel)
-        most = np.sort(self.size)[-1 - (resolved >= 5) - resolved // 50]
+        most = np.sort(self.size)[-1 - (resolved >= 3) - resolved // 50]
         size = weighted_median(self.size, np.minimum(self.size, most))
+        # Masks that merge are few but large, so count the others once each.
+        whole = np.sort(self.size[self.size >= size / 6])
+        size = whole[(len(whole) - 1) // 2]
         return float(radius_of(size, self.centre.shape[1]))
 
     def cells(self, radius: float | None = None, pixel: float = 1.0) -> Masks:

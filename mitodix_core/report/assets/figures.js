@@ -15,7 +15,7 @@ function showNumbers() {
       "from that rate, if no cell dies or leaves"),
     s.asymmetric_share !== null && card(`${Math.round(100 * s.asymmetric_share)}%`,
       `asymmetric, ${Math.round(100 * s.symmetric_share)}% symmetric`,
-      `sizes ${s.asymmetry_threshold} to 1 or more. In simulations, divisions up to 3 to 1 were found, but most at 5 to 1 were missed.`),
+      `sizes ${s.asymmetry_threshold} to 1 or more.`),
   ].filter(Boolean));
 }
 

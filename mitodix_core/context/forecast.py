@@ -1,0 +1,124 @@
+"""What each cell is expected to do next, as far as its past and its neighbours predict.
+
+All are regressions on what does not depend on where the cell itself goes.
+"""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.spatial import cKDTree
+
+from ..records.arrays import Array, length, sum_by
+from . import constants as c
+from .edges import Edges
+from .graph import FRAMES_APART, Forecast, Graph
+from .hypotheses import MASK
+
+
+class Forecaster:
+    """Fits the `Forecast` of a graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, masks = graph, np.flatnonzero(graph.cells.kind == MASK)
+        where, most = graph.spacetime(), max(c.NEIGHBOURHOODS)
+        apart, near = cKDTree(where[masks]).query(
+            where, most + 1, distance_upper_bound=FRAMES_APART / 2
+        )
+        # The nearest is the cell itself, or the mask that it is a rival of.
+        self._near, apart = np.append(masks, 0)[near[:, 1:]], apart[:, 1:].astype(np.float32)
+        centre = graph.cells.centre.astype(np.float32)
+        towards = (centre[self._near] - centre[:, None]) / (apart[:, :, None] + 1e-6)
+        # Near 0 amid other cells, and 0.6 at their rim.
+        self.rim = [length(towards[:, :k].mean(axis=1)) for k in c.NEIGHBOURHOODS]
+        rows = np.arange(len(graph) + 1)
+        self._means = [  # each takes values of all hypotheses to sums over the neighbours
+            csr_matrix(
+                ((1 / (1 + apart[:, :k])).ravel(), self._near[:, :k].ravel(), k * rows),
+                (len(graph),) * 2,
+            )
+            for k in c.NEIGHBOURHOODS
+        ]
+        self.coefficients: dict[str, list[float]] = {}
+
+    def fit(self, edges: Edges, moves: Array, splits: Array) -> Forecast:
+        """Return the forecast, given the probability of each move and each split."""
+        graph, count = self._graph, len(self._graph)
+        (pairs, moves), (triples, splits) = (
+            (own[kept], belief[kept])
+            for own, belief in ((edges.moves, moves), (edges.splits, splits))
+            for kept in [
+                (belief > c.LEAST_WEIGHT) & (np.diff(graph.cells.frame[own[:, :2]])[:, 0] == 1)
+            ]
+        )
+        if not len(pairs):
+            return graph.forecast
+        early, late = pairs.T
+        newborn, share = triples[:, 1:].T.ravel(), np.tile(splits, 2)
+        born = np.bincount(newborn, share, count)
+
+        def before(values: Array) -> Array:
+            """Carry a value of each move to the hypothesis that it leads to."""
+            return sum_by(late, (values.T * moves).T, count)
+
+        steps = graph.displacement(pairs)
+        sources, both = (
+            np.append(early, triples[:, 0]),
+            np.vstack([steps, graph.displacement(triples)]),
+        )
+        weights = np.append(moves, splits) * _trust(length(both - graph.forecast.step[sources]))
+        around = self._around(sources, both, weights)
+        outward = np.subtract(*graph.cells.centre[triples[:, 1:].T])
+        parting = sum_by(newborn, np.vstack([outward, -outward]) * share[:, None], count)
+        trust = weights[: len(pairs)]
+        own = before((steps - around[-1][early]) * (trust / moves)[:, None])
+        step = self._regress("step", [*around, own, parting], early, steps, trust)
+
+        small = np.minimum(graph.relative_size, 0)
+        grown = np.log(graph.cells.size[late] / graph.cells.size[early]) * bool(graph.amounts)
+        trust = moves * _trust(abs(grown - graph.forecast.growth[early]))
+        growth = self._regress(
+            "growth", [born, small, before(grown.clip(-c.ALIKE, c.ALIKE))], early, grown, trust
+        )
+
+        def scale(name: str, errors: Array) -> Array:
+            """Return each hypothesis's likely error, over a typical one's."""
+            logs = np.log(errors + np.median(errors) / 2 + 1e-6)
+            logs -= np.average(logs, weights=moves)
+            cues = [
+                *self._around(early, logs, moves),
+                before(logs),
+                born,
+                small,
+                np.log(graph.unit),
+                np.ones(count),
+            ]
+            return np.exp(self._regress(name, cues, early, logs, moves).clip(*c.ERROR_RANGE))
+
+        stray = scale("stray", length(steps - step[early]))
+        return Forecast(step, stray, growth, scale("unrest", abs(grown - growth[early])))
+
+    def _around(self, rows: Array, values: Array, weights: Array) -> list[Array]:
+        """Return the neighbours' mean value in each neighbourhood, shrunk where few are known."""
+        count = len(self._graph)
+        known, sums = np.bincount(rows, weights, count), sum_by(rows, (values.T * weights).T, count)
+        return [((mean @ sums).T / (mean @ known + 0.1)).T for mean in self._means]
+
+    def _regress(
+        self, name: str, cues: Sequence[Array], rows: Array, values: Array, weights: Array
+    ) -> Array:
+        """Return a prediction for every hypothesis, from a ridge regression on `rows`."""
+        design = np.stack(cues, axis=-1)
+        x = design[rows].reshape(-1, len(cues))
+        weighted = x.T * weights.repeat(len(x) // len(rows))
+        ridge = c.PRIOR_EVENTS * np.maximum((x**2).mean(axis=0), (values**2).mean()) + 1e-9
+        fit = np.linalg.solve(weighted @ x + np.diag(ridge), weighted @ values.ravel())
+        self.coefficients[name] = fit.tolist()
+        return design @ fit
+
+
+def _trust(errors: Array) -> Array:
+    """As under Student's t, a large error says little about the next."""
+    return 1 / (1 + errors**2 / (c.FREEDOM * np.median(errors) ** 2 + 1e-12))
