@@ -6,7 +6,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-SUITES = "accuracy peers simulated ablation paper lineage forest speed cellprofiler imagej"
+SUITES = "accuracy peers simulated mitoses ablation paper lineage forest speed cellprofiler imagej"
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("movies", type=Path, help="The folder that benchmarks.prepare fills.")

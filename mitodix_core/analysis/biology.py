@@ -1,24 +1,24 @@
-"""What a biologist asks of the divisions. It needs the tables alone, so a review changes it too."""
+"""What a biologist asks of each division. It needs the tables alone, so a review changes it."""
 
 from __future__ import annotations
 
 import math
-from typing import Any, Mapping
 
 import numpy as np
-from scipy.special import gammaincinv
 
+from ..imaging.masks import radius_of
 from ..records.arrays import Array
+from ..records.cells import Cells
 from ..records.divisions import ROLES
 from ..records.record import Record
 from .linking import Tracks
+from .mitoses import Course
 
 SETTLING = 3  # frames over which the daughters' sizes are compared: one alone is noisy
-CONDENSED = 1.3  # mean intensity over the resting level from which a nucleus is in mitosis
-HISTORY = 60  # frames: several times a mitosis, at two minutes a frame
+SHORT_CYCLE = 1 / 3  # of the usual one: no cell is that quick, so a link or an event is wrong
 
 
-def of_events(result: Record, tracks: Tracks) -> dict[str, Array]:
+def of_events(result: Record, tracks: Tracks, course: Course) -> dict[str, Array]:
     """Return columns with a row per event. NaN is what the movie does not show."""
     settings = result.settings
     cells, (mother, *sisters) = tracks.cells, tracks.anchors.T
@@ -29,78 +29,36 @@ def of_events(result: Record, tracks: Tracks) -> dict[str, Array]:
     for name in ("size", "intensity", "elongation"):
         for i, role in enumerate(ROLES):
             columns[f"{role}_{name}"] = np.array([getattr(e.cells[i], name) for e in result.events])
+    whole = np.where(_at_edge(result, cells), np.nan, 1)
     for name in ("size", "intensity"):
-        at_birth = [columns[f"{role}_{name}"] for role in ROLES[1:]]
-        columns[f"{name}_ratio"] = _ratio(tracks, getattr(cells, name), np.array(at_birth))
+        at_birth = np.array([columns[f"{role}_{name}"] for role in ROLES[1:]]) * whole[sisters]
+        columns[f"{name}_ratio"] = _ratio(tracks, getattr(cells, name) * whole, at_birth)
     ratio = columns["size_ratio"]
     columns["asymmetric"] = np.where(np.isnan(ratio), np.nan, ratio >= settings.asymmetry)
-    columns["mitosis_frames"] = _time_in_mitosis(result, tracks)
+    columns["mitosis_frames"] = np.full(len(mother), np.nan)
+    for one in course.mitoses:
+        if one.event is not None and one.duration:
+            columns["mitosis_frames"][one.event] = one.duration
     born = cells.frame[np.unique(tracks.track, return_index=True)[1]][tracks.track[mother] - 1]
     columns["cycle_frames"] = np.where(
         tracks.parent[mother], cells.frame[sisters[0]] - born, np.nan
     )
+    cycles, usual = (
+        columns["cycle_frames"],
+        doubling_time(len(mother), sum(result.cells_per_frame[:-1])),
+    )
+    if np.isfinite(cycles).sum() >= 5:  # cycles may lengthen as the movie goes on
+        usual = min(usual, np.nanmedian(cycles))
+    columns["short_cycle"] = np.where(np.isnan(cycles), np.nan, cycles < SHORT_CYCLE * usual)
     if settings.interval:
         columns["mitosis_min"] = columns["mitosis_frames"] * settings.interval
         columns["cycle_hours"] = columns["cycle_frames"] * settings.interval / 60
-    for name, means in zip(result.channel_names, cells.channels.T):
+    for name, means in zip(result.channel_names, cells.channels[:, :, 0].T):
         for role, rows in zip(ROLES, tracks.anchors.T):
             columns[f"{role}_channel_{name}"] = means[rows]
     for role, rows in zip(ROLES, tracks.anchors.T):
         columns[f"{role}_track"] = tracks.track[rows]
     return columns
-
-
-def of_frames(result: Record) -> dict[str, Array]:
-    """Return columns with a row per frame. The rate is over the cells of the frame before."""
-    cells = np.array(result.cells_per_frame, float)
-    divisions = np.bincount([event.frame for event in result.events], minlength=len(cells))
-    before = np.append(0, cells[:-1])
-    columns = {"frame": np.arange(len(cells)), "cells": cells, "divisions": divisions}
-    columns["rate_per_frame"] = divisions / np.where(before, before, np.nan)
-    if interval := result.settings.interval:
-        columns["time_min"] = columns["frame"] * interval
-        columns["rate_per_hour"] = columns["rate_per_frame"] * 60 / interval
-    return columns
-
-
-def of_movie(result: Record, events: Mapping[str, Array]) -> dict[str, Any]:
-    """Return the movie's figures. Intervals are of 95%, and allow for counting alone."""
-    interval = result.settings.interval
-    count, exposure = len(result.events), sum(result.cells_per_frame[:-1])
-    judged = events["asymmetric"][~np.isnan(events["asymmetric"])]
-    figures = {"frames": len(result.cells_per_frame), "cell_frames": exposure, "divisions": count}
-    rates = rate_with_interval(count, exposure)
-    doubling = math.log(2) / math.log1p(rates[0]) if rates[0] > 0 else math.nan
-    hours = (interval or math.nan) / 60
-    return {
-        **figures,
-        **{f"rate_per_frame{end}": rate for end, rate in zip(("", "_low", "_high"), rates)},
-        **{f"rate_per_hour{end}": r / hours for end, r in zip(("", "_low", "_high"), rates)},
-        "doubling_frames": doubling,
-        "doubling_hours": doubling * hours,
-        "asymmetry_threshold": result.settings.asymmetry,
-        "asymmetric_share": judged.mean() if len(judged) else math.nan,
-        "symmetric_share": 1 - judged.mean() if len(judged) else math.nan,
-        "median_mitosis_frames": _median(events["mitosis_frames"]),
-        "median_cycle_frames": _median(events["cycle_frames"]),
-    }
-
-
-def rate_with_interval(count: int, exposure: float) -> tuple[float, float, float]:
-    """Return a Poisson rate and its exact 95% limits.
-
-    >>> [round(rate, 3) for rate in rate_with_interval(10, 100)]
-    [0.1, 0.048, 0.184]
-    """
-    if not exposure:
-        return math.nan, math.nan, math.nan
-    low = float(gammaincinv(count, 0.025)) if count else 0
-    return count / exposure, low / exposure, float(gammaincinv(count + 1, 0.975)) / exposure
-
-
-def _median(values: Array) -> float:
-    known = values[~np.isnan(values)]
-    return float(np.median(known)) if len(known) else math.nan
 
 
 def _ratio(tracks: Tracks, values: Array, at_birth: Array) -> Array:
@@ -116,18 +74,17 @@ def _ratio(tracks: Tracks, values: Array, at_birth: Array) -> Array:
     return np.exp(abs(np.log(np.median(ratios, axis=0))))
 
 
-def _time_in_mitosis(result: Record, tracks: Tracks) -> Array:
-    """Count the frames for which the mother has been brighter than she was at rest."""
-    found = np.full(len(result.events), np.nan)
-    cells, trail = tracks.cells, [tracks.anchors[:, 0]]
-    for _ in range(HISTORY):
-        earlier = tracks.previous[trail[-1]]
-        own = (trail[-1] >= 0) & (earlier >= 0) & (tracks.track[earlier] == tracks.track[trail[0]])
-        trail.append(np.where(own, earlier, -1))
-    for i, rows in enumerate(np.transpose(trail)):
-        rows = rows[rows >= 0]
-        level = cells.intensity[rows] / cells.size[rows]
-        bright = level > CONDENSED * np.sort(level)[(len(level) - 1) // 2]
-        if bright[0] and (~bright).sum() >= 2:
-            found[i] = result.events[i].frame - 1 - cells.frame[rows[np.argmin(bright)]]
-    return found
+def _at_edge(result: Record, cells: Cells) -> Array:
+    """Say which cells the edge of the frame may cut, in x or y."""
+    reach = radius_of(cells.size, len(result.shape)) * np.sqrt(
+        np.nan_to_num(cells.elongation, nan=1)
+    )
+    where = cells.position[:, -2:]
+    return np.minimum(where + 0.5, np.subtract(result.shape[-2:], where) - 0.5).min(axis=1) < reach
+
+
+def doubling_time(divisions: int, cell_frames: int) -> float:
+    """Return the frames in which cells would double at this rate, if none died or left."""
+    return (
+        math.log(2) / math.log1p(divisions / cell_frames) if divisions and cell_frames else math.nan
+    )

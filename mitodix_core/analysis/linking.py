@@ -9,11 +9,12 @@ import numpy as np
 
 from ..records.arrays import Array, length, nearest
 from ..records.cells import Cells, Moves
-from ..records.divisions import Division
+from ..records.divisions import Division, Flag
 from .anchors import anchor
 
 REACH = 2.0  # radii that a cell may move in a frame, where the detector has no opinion
 LONGEST_GAP = 3  # frames
+SISTER_REACH, PARTING = 3.0, 6  # radii and frames within which a third daughter gets her own mask
 NONE, DIVIDES = -1, -2
 
 
@@ -49,6 +50,10 @@ def link(
         _take(_close(cells, where, ends, starts, step), previous, following)
     newborn = np.zeros(len(cells), bool)
     newborn[anchors[:, 1:]] = True
+    for event, rows in zip(events, anchors):
+        if Flag.THREE_DAUGHTERS in event.flags:
+            others = _further_daughters(cells, where, rows, previous, following)
+            previous[others], newborn[others] = rows[0], True
     first = newborn | (previous == NONE)
     origin = np.where(first, np.arange(len(cells)), previous)
     while not first[origin].all():
@@ -56,6 +61,21 @@ def link(
     track = np.cumsum(first)[origin]
     parent = np.where(newborn, track[previous], 0)[origin]
     return Tracks(cells, previous, following, track, parent, anchors)
+
+
+def _further_daughters(
+    cells: Cells, where: Array, rows: Array, previous: Array, following: Array
+) -> Array:
+    """Return the tracks that start beside a multipolar division's pair, or within it."""
+    found, sisters, least = [], rows[1:], cells.size[rows[1:]].min() / 3
+    born = cells.frame[rows[1]]
+    for t in range(born, born + PARTING):
+        frame = np.r_[cells.rows_in(t)]
+        new = frame[(previous[frame] == NONE) & ~(cells.size[frame] < least)]
+        near = where[np.append(sisters, rows[:1] if t == born else rows[:0])]
+        found.append(new[length(where[new, None] - near).min(axis=1) < SISTER_REACH])
+        sisters = np.where(following[sisters] >= 0, following[sisters], sisters)
+    return np.concatenate(found)
 
 
 def _close(cells: Cells, where: Array, ends: Array, starts: Array, step: int) -> Moves:

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Iterable
+from typing import Any, Iterable, NamedTuple
 
 import numpy as np
 
 from ..imaging.alignment import Alignment
+from ..imaging.channels import measure_channels
 from ..imaging.checks import check_fluorescence
 from ..imaging.depth import z_step
-from ..imaging.frame import (
-    Frame,
-    channel_means,
-    checked_aspect,
-    frame_from_labels,
-    frame_from_points,
-)
+from ..imaging.frame import Frame, checked_aspect, frame_from_labels, frame_from_points
 from ..imaging.segmentation import segment
 from ..imaging.size import movie_radius
 from ..records.arrays import Array, Table, concatenate
@@ -39,6 +34,15 @@ class Provisional(Table):
     label: Array
     position: Array  # pixel indices in array order
     similarity: Array  # to the frame before, from 0 to 1; NaN in the first
+
+
+class Light(NamedTuple):
+    """What a method measures of each mask, over the background."""
+
+    intensity: Array  # integrated
+    covariance: Array
+    brightness: Array  # the mean
+    texture: Array  # the standard deviation
 
 
 class Method(ABC):
@@ -83,8 +87,8 @@ class CellMethod(Method):
         self._unmeasured: tuple[str, ...] = ()  # the columns that this input cannot fill
 
     @abstractmethod
-    def _measure(self, frame: Frame) -> tuple[Array, Array, Any]:
-        """Return each mask's integrated intensity and covariance, and whatever `_link` needs."""
+    def _measure(self, frame: Frame) -> tuple[Light, Any]:
+        """Return each mask's light, and whatever `_link` needs."""
 
     @abstractmethod
     def _link(self, frame: Frame, measured: Any) -> tuple[Array, Array]:
@@ -124,15 +128,17 @@ class CellMethod(Method):
             frame = frame_from_labels(t, image, labels, self.settings)
         else:
             frame = frame_from_points(t, image, np.asarray(shot.points), self.settings)
-        masks, (intensity, covariance, measured) = frame.masks, self._measure(frame)
+        masks, (light, measured) = frame.masks, self._measure(frame)
         cells = Cells(
             np.full(len(masks), t),
             masks.label,
             masks.centre / frame.grid.aspect,
             masks.size,
-            intensity,
-            elongation(covariance),
-            channel_means(frame, list(shot.channels.values())),
+            light.intensity,
+            elongation(light.covariance),
+            light.brightness,
+            light.texture,
+            measure_channels(frame, list(shot.channels.values())),
         )
         return frame, cells, tuple(shot.channels), measured
 
@@ -141,7 +147,10 @@ class CellMethod(Method):
         frame, cells, self._channel_names, own = measured
         if not frame.has_image:
             self._unmeasured = ("intensity",) + ("size", "elongation") * (not frame.has_masks)
-            blank = {name: np.full(len(cells), np.nan) for name in self._unmeasured}
+            blank = {
+                name: np.full(len(cells), np.nan)
+                for name in (*self._unmeasured, "brightness", "texture")
+            }
             cells = replace(cells, **blank)
         self._cells.append(cells)
         self._estimated["objects_left_out"] += frame.left_out

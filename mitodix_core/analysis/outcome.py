@@ -8,6 +8,7 @@ from ..records.arrays import Array
 from ..records.record import Record
 from . import biology
 from .linking import Tracks, link
+from .mitoses import Course, follow
 
 
 class Outcome(Record):
@@ -19,6 +20,11 @@ class Outcome(Record):
         return link(self.cells, self.moves, self.events, self.aspect, self.radius)
 
     @cached_property
+    def course(self) -> Course:
+        """Each cell's state, the mitoses with their fates, and the deaths."""
+        return follow(self, self.tracks)
+
+    @cached_property
     def biology(self) -> dict[str, Array]:
         """The biological columns of events.csv."""
-        return biology.of_events(self, self.tracks)
+        return biology.of_events(self, self.tracks, self.course)

@@ -7,10 +7,13 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
+from ..records.cells import CHANNEL_MEASURES
 from ..records.divisions import ROLES, Division
 from ..system.columns import Columns, columns_of
-from .biology import of_frames, of_movie
 from .outcome import Outcome
+from .states import DEAD, MITOTIC
+from .summary import of_frames, of_movie
+from .traces import trace_columns
 
 
 def event_columns(result: Outcome) -> Columns:
@@ -43,7 +46,15 @@ def track_columns(result: Outcome) -> Columns:
         "size": cells.size.round(1),
         "intensity": cells.intensity,
         "elongation": cells.elongation.round(2),
-        **{f"channel_{name}": means for name, means in zip(result.channel_names, cells.channels.T)},
+        "brightness": cells.brightness,
+        "texture": cells.texture,
+        "mitotic": (result.course.state == MITOTIC) * (np.nan if result.course.hidden else 1.0),
+        "dead": (result.course.state == DEAD) * (np.nan if result.course.hidden else 1.0),
+        **{
+            f"{measure}_{name}": cells.channels[:, i, j]
+            for j, measure in enumerate(CHANNEL_MEASURES)
+            for i, name in enumerate(result.channel_names)
+        },
     }
 
 
@@ -72,9 +83,38 @@ def _described(divisions: Sequence[Division], result: Outcome) -> dict[str, Any]
     return columns
 
 
+def mitosis_columns(result: Outcome) -> Columns:
+    """Return a row for each entry into mitosis, numbered from 1."""
+    listed, short = result.course.mitoses, result.biology["short_cycle"]
+    where = np.reshape([one.position for one in listed], (-1, len(result.shape)))
+    frames = np.array([one.duration for one in listed], float)
+    return {
+        "mitosis": np.arange(len(listed)) + 1,
+        "track": [one.track for one in listed],
+        "entry_frame": [one.entry for one in listed],
+        "exit_frame": [one.exit for one in listed],
+        **dict(zip("xyz", where.T[::-1].round(result.decimals))),
+        "duration_frames": frames,
+        "duration_min": frames * (result.settings.interval or np.nan),
+        "fate": [one.fate for one in listed],
+        "event": [None if one.event is None else one.event + 1 for one in listed],
+        "flags": [
+            ";".join(
+                [
+                    *one.flags,
+                    *["short_cycle"] * int(one.event is not None and short[one.event] == 1),
+                ]
+            )
+            for one in listed
+        ],
+        "first_frame": [one.first_frame for one in listed],
+        "last_frame": [one.frame for one in listed],
+    }
+
+
 def summary_columns(result: Outcome) -> Columns:
     """Return the movie's figures, as one row."""
-    return columns_of([{"name": result.name, **of_movie(result, result.biology)}])
+    return columns_of([{"name": result.name, **of_movie(result)}])
 
 
 TABLES: dict[str, Callable[[Outcome], Columns]] = {
@@ -83,4 +123,6 @@ TABLES: dict[str, Callable[[Outcome], Columns]] = {
     "tracks": track_columns,
     "frames": of_frames,
     "summary": summary_columns,
+    "mitoses": mitosis_columns,
+    "traces": trace_columns,
 }

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..analysis.method import CellMethod
+from ..analysis.method import CellMethod, Light
 from ..imaging.frame import Frame
 from ..records.arrays import Array, concatenate, length, nearest
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
@@ -49,10 +49,11 @@ class Context(CellMethod):
         self._frame_radii: list[float] = []
         self._rows, self._sets = 0, 0
 
-    def _measure(self, frame: Frame) -> tuple[Array, Array, tuple[Hypotheses, Conflicts]]:
+    def _measure(self, frame: Frame) -> tuple[Light, tuple[Hypotheses, Conflicts]]:
         found, conflicts = find_hypotheses(frame)
         masks = slice(len(frame.masks))
-        return found.intensity[masks], found.light_covariance[masks], (found, conflicts)
+        columns = found.intensity, found.light_covariance, found.level, found.texture
+        return Light(*(column[masks] for column in columns)), (found, conflicts)
 
     def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts]) -> tuple[Array, Array]:
         (found, conflicts), count = measured, len(frame.masks)
@@ -149,14 +150,13 @@ class Context(CellMethod):
         chosen = np.array([episode.split for episode in episodes], int)
         splits = found.model.edges.splits[chosen]
         own = cells[splits.ravel()]
-        table = Cells(
+        table = Cells.of(
             own.frame,
             own.label,
             (own.centre + np.array(self._drift)[own.frame]) / self._grid.aspect,
             own.size,
             own.intensity * np.array(self._gains)[own.frame],
             elongation(own.light_covariance),
-            np.zeros((len(own), 0)),
         )
         listed, changes = cells_at(table, np.arange(len(own))), found.model.changes[1]
         measured = {

@@ -10,7 +10,7 @@ from ..records.divisions import Doubt, Flag
 from . import constants as c
 from .hypotheses import UNMASKED
 from .inference import Inference
-from .tracks import OPEN, SPLITS
+from .tracks import OPEN, SPLITS, VANISHES
 
 
 def flags_of(found: Inference, chosen: Array) -> list[tuple[str, ...]]:
@@ -29,7 +29,10 @@ def flags_of(found: Inference, chosen: Array) -> list[tuple[str, ...]]:
 def _tripolar(found: Inference, chosen: Array) -> Array:
     """Look for a third sister: beside the pair, or still within one of them."""
     splits, cells = found.model.edges.splits, found.model.graph.cells
-    amount = found.model.graph.amount
+    graph = found.model.graph
+    amount, typical = np.nan_to_num(graph.amount, nan=1), found.model.likelihood.division
+    # What three daughters add up to: outlines are not conserved, and points have no size.
+    total = amount * np.exp(typical[[*graph.amounts][-1]].centre) if graph.amounts else 3 * amount
     mother, daughters = splits[chosen, 0], splits[chosen, 1:].T
     lighter = amount[daughters].min(axis=0)
     ends = found.future.follow(daughters, 2)[-1]
@@ -37,13 +40,14 @@ def _tripolar(found: Inference, chosen: Array) -> Array:
     parts = amount[splits[again, 1:]].min(axis=-1)
     within = (again != chosen) & (found.genuine[again] > 0.1) & (parts > lighter / 2)
     # A newcomer that holds what the pair lacks of their mother.
-    new = np.flatnonzero((found.past.stop != OPEN) & (found.beliefs.real > 0.5))
-    spacetime = found.model.graph.spacetime()
+    newcomer = found.past.stop != OPEN if graph.amounts else found.past.stop == VANISHES
+    new = np.flatnonzero(newcomer & (found.beliefs.real > 0.5))
+    spacetime = graph.spacetime()
     middles = np.column_stack([cells.centre[mother], spacetime[daughters[0], -1]])
     beside = np.zeros(len(chosen), bool)
     for i, near in enumerate(cKDTree(spacetime[new]).query_ball_point(middles, c.THIRD_REACH)):
         third = amount[np.setdiff1d(new[near], daughters[:, i])]
-        lack = amount[mother[i]] - amount[daughters[:, i]].sum()
+        lack = total[mother[i]] - amount[daughters[:, i]].sum()
         beside[i] = ((third > lighter[i] / 2) & (abs(lack - third) < lack)).any()
     return within.any(axis=0) | beside
 

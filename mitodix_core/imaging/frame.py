@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -121,17 +120,6 @@ def _frame(
     else:
         signal = less_background(grid.average(image), regions == 0, radius / grid.step)
     return Frame(index, grid, radius, signal, regions, masks, keys, has_image=image is not None)
-
-
-def channel_means(frame: Frame, channels: list[Any]) -> Array:
-    """Return the mean of each channel in each mask, as (mask, channel)."""
-    count = len(frame.masks)
-    if not channels:
-        return np.zeros((count, 0))
-    rows = frame.masks.rows(frame.keys).ravel()
-    pixels = np.bincount(rows, minlength=count + 1)[1:]
-    sums = [np.bincount(rows, np.ravel(one), count + 1)[1:] for one in channels]
-    return np.transpose(sums / np.where(pixels, pixels, np.nan))
 
 
 def fingerprint(first: Array, kind: str = "images") -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.method import CellMethod
+from ..analysis.method import CellMethod, Light
 from ..imaging.frame import Frame
-from ..imaging.moments import measure
+from ..imaging.moments import mean_and_deviation, measure
 from ..records.arrays import Array, Table, concatenate, length
 from ..records.cells import NO_MOVES, Moves
 from ..records.divisions import Division, Doubt, NearMiss, cells_at
@@ -44,9 +44,10 @@ class Published(CellMethod):
         self._triplets = [Triplets(np.zeros((0, 3), int), np.zeros(0), np.zeros(0))]
         self._gaps = [np.zeros(0)]
 
-    def _measure(self, frame: Frame) -> tuple[Array, Array, None]:
+    def _measure(self, frame: Frame) -> tuple[Light, None]:
         moments = measure(frame.signal, frame.regions, len(frame.masks), frame.grid)
-        return moments.mass, moments.spread, None
+        within = mean_and_deviation(frame.signal, frame.regions, len(frame.masks))
+        return Light(moments.mass, moments.spread, *within), None
 
     def _link(self, frame: Frame, measured: None) -> tuple[Array, Array]:
         masks, unknown = frame.masks, np.full(len(frame.masks), np.nan)

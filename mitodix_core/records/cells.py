@@ -9,6 +9,8 @@ import numpy as np
 
 from .arrays import TINY, Array, Table
 
+CHANNEL_MEASURES = ("channel", "signal", "ring")  # the first includes the background
+
 
 @dataclass(frozen=True)
 class Cells(Table):
@@ -20,7 +22,30 @@ class Cells(Table):
     size: Array  # area or volume, in pixel widths
     intensity: Array  # total, over the background
     elongation: Array  # longest axis over shortest
-    channels: Array  # (cell, channel): the mean of each other channel
+    brightness: Array  # the mean within the mask, over the background
+    texture: Array  # the standard deviation there
+    channels: Array  # (cell, channel, measure): each other channel, by `CHANNEL_MEASURES`
+
+    @classmethod
+    def of(cls, *first: Array, channels: int = 0) -> Cells:
+        """Return a table from its columns up to `elongation`."""
+        count = len(first[0])
+        rest = (
+            np.full(count, np.nan),
+            np.full(count, np.nan),
+            np.full((count, channels, len(CHANNEL_MEASURES)), np.nan),
+        )
+        return cls(*(*first, *rest))
+
+    @property
+    def signal(self) -> Array:
+        """(cell, channel): the mean in the mask, over the background."""
+        return self.channels[:, :, 1]
+
+    @property
+    def ring(self) -> Array:
+        """(cell, channel): the mean in a ring around the mask, over the background."""
+        return self.channels[:, :, 2]
 
     def rows_in(self, frame: int) -> slice:
         """Return the rows of one frame."""

@@ -53,14 +53,14 @@ class Cell:
 
 def table_of(some: Sequence[Cell], ndim: int, channels: int = 0) -> Cells:
     """Return objects as rows of a table."""
-    return Cells(
+    return Cells.of(
         np.array([cell.frame for cell in some], int),
         np.array([cell.label or 0 for cell in some], np.int64),
         np.reshape([cell.position for cell in some], (len(some), ndim)),
         np.array([cell.size for cell in some]),
         np.array([cell.intensity for cell in some]),
         np.array([cell.elongation for cell in some]),
-        np.full((len(some), channels), np.nan),
+        channels=channels,
     )
 
 
@@ -107,6 +107,28 @@ class NearMiss:
 
     division: Division
     reason: str
+
+
+class Fate:
+    """How a mitosis ended."""
+
+    DIVIDED, MULTIPOLAR, SLIPPED, DIED, UNRESOLVED = ALL = (
+        "divided",
+        "multipolar",
+        "slipped",
+        "died",
+        "unresolved",
+    )
+    REJECTED = "rejected"  # by a reviewer: it was no mitosis
+
+
+@dataclass(frozen=True)
+class FateDecision:
+    """A reviewer's word on the mitosis that passes through this frame and place."""
+
+    frame: int
+    position: tuple[float, ...]
+    fate: str
 
 
 def in_order(divisions: Iterable[Division]) -> list[Division]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Array
 from .cells import Cells, Moves, decimals_for
-from .divisions import Division, NearMiss
+from .divisions import Division, FateDecision, NearMiss
 from .movie import Movie
 from .settings import Settings
 from .words import counted
@@ -43,6 +43,7 @@ class Record(Findings):
     images: Movie | None  # for the files that are drawn from it
     segmented: bool  # the labels are Mitodix's own
     folder: Path | None  # where it was loaded from
+    fates: tuple[FateDecision, ...] = ()  # a reviewer's
 
     @property
     def aspect(self) -> tuple[float, ...]:

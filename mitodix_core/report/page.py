@@ -10,9 +10,9 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
-from ..analysis import biology
 from ..analysis.outcome import Outcome
 from ..analysis.review import matches, reviewed
+from ..analysis.summary import of_frames, of_movie
 from ..readers.source import reading
 from ..records.decisions import UNDECIDED, Decision, as_record, placed
 from ..records.divisions import Division
@@ -70,8 +70,8 @@ def write_report(
         ],
         "biology": {name: plain(column) for name, column in final.biology.items()},
         "channels": result.channel_names,
-        "frames": {name: plain(column) for name, column in biology.of_frames(final).items()},
-        "summary": rows_of(columns_of([biology.of_movie(final, final.biology)]))[0],
+        "frames": {name: plain(column) for name, column in of_frames(final).items()},
+        "summary": rows_of(columns_of([of_movie(final)]))[0],
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }

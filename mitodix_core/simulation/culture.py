@@ -31,18 +31,26 @@ class Nucleus:
     born: float
     mitosis: float  # the time of anaphase
     travel: Array  # how far anaphase has still to carry it
-    fate: str = "divide"  # or "arrest", "die", "fragment"
+    fate: str = "divide"  # or "arrest", "die", "fragment", "slip", "collapse"
+    hold: float = 0.0  # minutes that it waits in metaphase, up to `mitosis`
+
+    @property
+    def entry(self) -> float:
+        """The time at which its chromatin starts to condense."""
+        return self.mitosis - self.hold - MITOSIS
 
     def _growth(self, time: float) -> float:
         if math.isinf(self.mitosis):
             return 1.5
-        return 1 + min((time - self.born) / (self.mitosis - self.born), 1)
+        return 1 + min((time - self.born) / (self.mitosis - self.hold - self.born), 1)
 
     def condensation(self, time: float) -> float:
         """Return 0 in interphase and 1 for a metaphase or anaphase plate."""
         if self.fate == "fragment":
             return 1.0
-        entering = 1 - (self.mitosis - time - 0.4 * MITOSIS) / (0.6 * MITOSIS)
+        if self.fate == "slip" and time >= self.mitosis:
+            return max(1 - (time - self.mitosis) / TELOPHASE, 0)
+        entering = 1 - (self.mitosis - self.hold - time - 0.4 * MITOSIS) / (0.6 * MITOSIS)
         leaving = 1 - (time - self.born) / TELOPHASE if self.parent else 0
         return min(max(entering, leaving, 0), 1)
 
@@ -69,7 +77,7 @@ class Culture:
     def __init__(self, scene: Scene, rng: np.random.Generator) -> None:
         self.scene, self.rng, self.time, self._tracks = scene, rng, 0.0, 0
         self._extent = (np.array(scene.shape) - 1) * scene.aspect
-        self.nuclei = [self._founder() for _ in range(scene.cells)]
+        self.nuclei = [self._treated(self._founder()) for _ in range(scene.cells)]
         for _ in range(40):
             self._jostle()
 
@@ -117,13 +125,30 @@ class Culture:
             fate=str(rng.choice(["arrest", "die", "divide"], p=chances)),
         )
 
+    def _treated(self, nucleus: Nucleus) -> Nucleus:
+        """Give a cell that would divide the drug's delay, and its fate."""
+        scene, rng = self.scene, self.rng
+        if nucleus.fate != "divide" or not (
+            scene.delay or scene.slipping or scene.dying_in_mitosis
+        ):
+            return nucleus
+        hold, chances = (
+            scene.delay * rng.lognormal(0, 0.25),
+            [scene.slipping, scene.dying_in_mitosis],
+        )
+        fate = str(
+            rng.choice(["slip", "collapse", "divide"], p=[*chances, max(1 - sum(chances), 0)])
+        )
+        return replace(nucleus, fate=fate, hold=hold, mitosis=nucleus.mitosis + hold)
+
     def _heirs(self, mother: Nucleus) -> list[Nucleus]:
         scene, rng, ndim = self.scene, self.rng, len(self._extent)
         if mother.fate == "fragment":
             return [mother] if self.time - mother.born < 360 else []
-        if self.time < mother.mitosis or mother.fate == "arrest":
+        if self.time < mother.mitosis or mother.fate in ("arrest", "slip"):
             return [mother]
-        if mother.fate == "die":
+        dead = mother.fate in ("die", "collapse")
+        if dead:
             shares, reach = 0.8 * rng.dirichlet(np.full(rng.integers(2, 6), 1.5)), 0.7
         elif rng.random() < scene.tripolar:
             shares, reach = np.full(3, 1 / 3), 1.4
@@ -135,7 +160,6 @@ class Culture:
         for share, angle in zip(shares, np.linspace(0, 2 * np.pi, len(shares), endpoint=False)):
             axes = mother.axes @ _rotation(ndim, 0, 1, angle)
             outward = axes[:, 0] * scene.radius * reach
-            dead = mother.fate == "die"
             heir = replace(
                 mother,
                 track=self._next_track(),
@@ -149,8 +173,9 @@ class Culture:
                 born=self.time,
                 mitosis=math.inf if dead else self.time + self._cycle(),
                 fate="fragment" if dead else "divide",
+                hold=0.0,
             )
-            heirs.append(heir)
+            heirs.append(self._treated(heir))
         return heirs
 
     def _wander(self, nucleus: Nucleus, minutes: float) -> None:

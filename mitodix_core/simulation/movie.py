@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import Collection, Iterator, NamedTuple
 
 import numpy as np
 
 from ..imaging.lineage import Lineage
 from ..records.arrays import Array
-from ..records.divisions import Division
-from .culture import Culture
+from ..records.divisions import Division, Fate
+from .culture import Culture, Nucleus
 from .mask_errors import spoil
 from .optics import draw, draw_membranes, expose
 from .scene import Scene
+
+FATES = {"divide": Fate.DIVIDED, "slip": Fate.SLIPPED, "collapse": Fate.DIED}
+
+
+class TrueMitosis(NamedTuple):
+    """As in mitoses.csv."""
+
+    track: int
+    entry: int | None
+    exit: int | None
+    fate: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,7 @@ class SimulatedMovie:
     labels: Array  # with the scene's mask errors, numbered at random in each frame
     tracks: Array  # the true masks, numbered by track
     lineage: Lineage
+    mitoses: list[TrueMitosis]
 
     @property
     def divisions(self) -> list[Division]:
@@ -44,7 +58,7 @@ def simulate(scene: Scene) -> SimulatedMovie:
     )
     culture, stage = Culture(scene, life), np.zeros(len(scene.shape))
     images, tracks = [], []
-    parents: dict[int, int] = {}
+    nuclei: dict[int, Nucleus] = {}
     for t, gain in enumerate(np.geomspace(1, scene.bleaching, scene.frames)):
         if t % 4 == 3:  # out and back, so that the cells stay in view
             angle = drift.uniform(0, 2 * np.pi)
@@ -55,8 +69,23 @@ def simulate(scene: Scene) -> SimulatedMovie:
             light = np.array([draw_membranes(culture, stage), light])
         images.append(expose(light * gain, scene.noise, camera))
         tracks.append(drawn)
-        parents.update((nucleus.track, nucleus.parent) for nucleus in culture.nuclei)
+        nuclei.update((nucleus.track, nucleus) for nucleus in culture.nuclei)
         culture.advance(scene.interval)
     labels = [spoil(drawn, scene, errors) for drawn in tracks]
-    lineage = Lineage.from_frames(tracks, parents)
-    return SimulatedMovie(scene, np.array(images), np.array(labels), np.array(tracks), lineage)
+    lineage = Lineage.from_frames(tracks, {track: one.parent for track, one in nuclei.items()})
+    mitoses = list(_mitoses(nuclei.values(), scene))
+    return SimulatedMovie(
+        scene, np.array(images), np.array(labels), np.array(tracks), lineage, mitoses
+    )
+
+
+def _mitoses(nuclei: Collection[Nucleus], scene: Scene) -> Iterator[TrueMitosis]:
+    end, parents = (scene.frames - 1) * scene.interval, [one.parent for one in nuclei]
+    for one in nuclei:
+        if one.entry < end and one.fate not in ("die", "fragment"):
+            entry = math.floor(one.entry / scene.interval) + 1 if one.entry >= 0 else None
+            if one.mitosis > end or one.fate == "arrest":
+                yield TrueMitosis(one.track, entry, None, Fate.UNRESOLVED)
+            else:
+                fate = Fate.MULTIPOLAR if parents.count(one.track) > 2 else FATES[one.fate]
+                yield TrueMitosis(one.track, entry, math.ceil(one.mitosis / scene.interval), fate)

@@ -26,7 +26,10 @@ class Scene:
     asymmetric: float = 1.0  # share of divisions that have that asymmetry
     tripolar: float = 0.0  # share of divisions into three
     arrested: float = 0.0  # share of cells that enter mitosis and stay there
-    dying: float = 0.0  # share of cells that break into fragments
+    dying: float = 0.0  # share of cells that break into fragments, in interphase
+    delay: float = 0.0  # that a drug adds to a typical mitosis
+    slipping: float = 0.0  # share of mitoses that end with no division
+    dying_in_mitosis: float = 0.0  # and of those that end in death
 
     noise: float = 0.05  # standard deviation, as a share of a typical nucleus's brightness
     bleaching: float = 1.0  # brightness of the last frame relative to the first

@@ -17,7 +17,7 @@ from ..readers.divisions import read_divisions
 from ..readers.files import open_labels, open_movie
 from ..readers.tables import Sheet, read_sheet
 from ..records.arrays import nearest
-from ..records.cells import Cells, Moves, decimals_for
+from ..records.cells import CHANNEL_MEASURES, Cells, Moves, decimals_for
 from ..records.divisions import ROLES, Cell, Division, NearMiss, cells_at
 from ..records.errors import InputError
 from ..records.files import OWN_MASKS, RUN
@@ -114,7 +114,17 @@ def _has_cells_of(labels: Frames, result: Outcome) -> bool:
 
 def _tracks(path: Path, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:
     sheet = read_sheet(path, ["frame", "track"])
-    others = sheet.columns[len(sheet.columns) - len(channels) :]
+    # Release 0.1.0 wrote the plain means alone, and no brightness or texture.
+    places = {name.strip(): column for name, column in zip(sheet.header, sheet.columns)}
+    names = [
+        "brightness",
+        "texture",
+        *(f"{m}_{name}".strip() for name in channels for m in CHANNEL_MEASURES),
+    ]
+    later = np.full((len(sheet.rows), len(names)), np.nan)
+    for values, name in zip(later.T, names):
+        if name in places:
+            values[:] = sheet.numbers([places[name]], blanks=True)[:, 0]
     size, intensity, elongation = sheet.numbers(SIZES, blanks=True).T
     cells = Cells(
         sheet.frames(),
@@ -123,7 +133,9 @@ def _tracks(path: Path, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:
         size,
         intensity,
         elongation,
-        sheet.numbers(others, blanks=True),
+        later[:, 0],
+        later[:, 1],
+        later[:, 2:].reshape(len(later), len(channels), len(CHANNEL_MEASURES)),
     )
     track, parent = sheet.numbers(["track", "parent"]).astype(int).T
     order = np.argsort(cells.frame, kind="stable")  # a spreadsheet may have sorted it otherwise

@@ -8,7 +8,7 @@ import tifffile
 from helpers import read_csv
 
 from mitodix_core import detect
-from mitodix_core.analysis.biology import of_movie
+from mitodix_core.analysis.summary import of_movie
 from mitodix_core.readers import open_movie
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.records.cells import Cells, Moves
@@ -103,9 +103,7 @@ def test_trackmate_and_geff_hold_the_same_graph(result, volume, deep, tmp_path):
 def test_too_many_tracks_for_16_bits_do_not_wrap(result, tmp_path):
     labels = np.arange(70_000).reshape(1, 250, 280) + 1
     where, ones = np.argwhere(labels[0]).astype(float), np.ones(labels.size)
-    cells = Cells(
-        0 * labels.ravel(), labels.ravel(), where, ones, ones, ones, np.zeros((labels.size, 0))
-    )
+    cells = Cells.of(0 * labels.ravel(), labels.ravel(), where, ones, ones, ones)
     moves = Moves(*np.zeros((3, 0), int))
     many = replace(
         result,
@@ -126,7 +124,7 @@ def test_the_biology_is_that_of_the_simulation():
     )
     movie = simulate(scene)
     found = detect(movie.images, movie.labels, interval=10)
-    figures, events = of_movie(found, found.biology), found.biology
+    figures, events = of_movie(found), found.biology
     assert figures["rate_per_hour_low"] < np.log(2) / 8 < figures["rate_per_hour_high"]
     assert figures["doubling_hours"] == pytest.approx(8, rel=0.25)
     assert np.nanmedian(events["cycle_hours"]) == pytest.approx(8, rel=0.15)

@@ -25,7 +25,6 @@ def errors(movie, images=True):
     [
         ("regrowth", {"dying": 1, "wave": 150, "cycle": 1e5}, True),
         ("gaps", {"fading": 89}, True),
-        ("newborns", MERGED, False),
         ("merges that vouch", MERGED, False),
     ],
 )
@@ -36,15 +35,23 @@ def test_a_simulated_movie_has_more_errors_without(part, changes, images):
         assert errors(movie, images) >= usual + 2
 
 
-def test_the_look_of_mothers_tells_them_from_masks_that_come_apart():
-    movie = simulate(replace(BASE, **MERGED))
-    images = np.random.default_rng(0).normal(500, 20, movie.images.shape)
-    for mother in (division.mother for division in movie.divisions):
-        images[mother.frame][movie.tracks[mother.frame] == mother.label] += 200
-    movie = replace(movie, images=images)
-    usual = errors(movie)
-    with without("mother"):
-        assert errors(movie) >= usual + 2
+@pytest.mark.parametrize(("cue", "roles"), [("mother", [0]), ("newborns", [1, 2])])
+def test_a_division_that_lacks_the_look_of_all_others_is_doubted(cue, roles):
+    movie = simulate(replace(BASE, cycle=900))
+    images, odd = np.random.default_rng(0).normal(500, 20, movie.images.shape), movie.divisions[5]
+    for cell in (one.cells[role] for one in movie.divisions if one != odd for role in roles):
+        images[cell.frame][movie.tracks[cell.frame] == cell.label] += 200
+
+    def lead():
+        """Of the others over the odd one, in log odds."""
+        events = detect(images, movie.labels, threshold=0.01).events
+        odds = {e.mother.position: np.log(e.probability / (1 - e.probability)) for e in events}
+        own = min(odds, key=lambda place: np.hypot(*np.subtract(place, odd.mother.position)))
+        return np.median(list(odds.values())) - odds[own]
+
+    usual = lead()
+    with without(cue):
+        assert usual > lead() + 0.5
 
 
 def test_fast_flow_needs_the_forecast():

@@ -1,0 +1,225 @@
+"""Each mitosis from entry to fate, and the deaths."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..records.arrays import Array, length
+from ..records.divisions import Fate, FateDecision, Flag
+from ..records.record import Record
+from .linking import Tracks
+from .order import Order
+from .signs import HALFWAY, Signs, signs_of
+from .states import DEAD, INTERPHASE, MITOTIC, decode, onset
+
+USUAL_MINUTES = 60  # of a mitosis, where none that ends in a division is seen
+PROLONGED = 1.5  # times the usual duration. Slippage, and death in mitosis, come after a delay.
+FEWEST_FRAMES = 3  # of such a delay: a shorter spell may be a fault of the masks or the focus
+SHRUNK = 0.45  # the log by which light or area falls when a cell comes to pieces
+PIECES_REACH = 2.5  # radii
+LOST = "lost"  # her track ends before the movie does
+HALVED = "halved"  # she left mitosis with about half her light: perhaps a division that was missed
+
+
+@dataclass(frozen=True)
+class Mitosis:
+    """One entry into mitosis."""
+
+    track: int
+    entry: int | None  # her first frame in it; None if she was in it when first seen
+    exit: int | None  # the first frame after it; None if that was not seen
+    frame: int  # her last frame in it
+    position: tuple[float, ...]  # and her place then
+    fate: str
+    event: int | None  # the index of its division
+    flags: tuple[str, ...]
+    first_frame: int  # in which she is seen in it
+
+    @property
+    def duration(self) -> int | None:
+        """In frames, if both ends were seen."""
+        return None if self.entry is None or self.exit is None else self.exit - self.entry
+
+
+@dataclass(frozen=True)
+class Course:
+    """What became of the cells."""
+
+    state: Array  # for each row of the tracks' cells
+    mitoses: list[Mitosis]  # in order of last frame and position
+    deaths: list[tuple[int, bool]]  # the frame of each, and whether it was in mitosis
+    hidden: str  # why entry into mitosis cannot be seen, if it cannot
+
+
+def follow(result: Record, tracks: Tracks) -> Course:
+    """Decode the states, and read the mitoses and deaths from them."""
+    order = Order(tracks)
+    signs = signs_of(result, tracks, order)
+    reader = _Reader(result, tracks, order)
+    if isinstance(signs, str):
+        for mother in tracks.anchors[:, 0]:
+            reader.add(np.array([mother]), seen=False)
+    else:
+        reader.read(signs)
+    for decision in result.fates:
+        reader.obey(decision)
+    state = np.where(reader.dead, DEAD, INTERPHASE)
+    for _, rows in reader.spells * (not isinstance(signs, str)):
+        state[rows] = MITOTIC
+    mitoses = sorted((one for one, _ in reader.spells), key=lambda one: (one.frame, one.position))
+    in_mitosis = [
+        (one.frame + 1 if one.exit is None else one.exit, True)
+        for one in mitoses
+        if one.fate == Fate.DIED
+    ]
+    return Course(
+        state, mitoses, reader.deaths + in_mitosis, signs if isinstance(signs, str) else ""
+    )
+
+
+class _Reader:
+    """Collects the spells of mitosis, each with its rows."""
+
+    def __init__(self, result: Record, tracks: Tracks, order: Order) -> None:
+        self._result, self._tracks, self._order, self._cells = result, tracks, order, tracks.cells
+        self._events = {row: i for i, row in enumerate(tracks.anchors[:, 0].tolist())}
+        self._where = tracks.cells.position * result.aspect / result.radius
+        self.spells: list[tuple[Mitosis, Array]] = []
+        self.deaths: list[tuple[int, bool]] = []
+        self.dead = np.zeros(len(tracks.cells), bool)
+
+    def add(
+        self,
+        rows: Array,
+        *,
+        seen: bool,
+        fate: str = Fate.UNRESOLVED,
+        exit: int | None = None,
+        flags: tuple[str, ...] = (),
+    ) -> None:
+        """Add a mitosis. `seen` says that its entry was. A division sets its own end."""
+        cells, last, number = self._cells, rows[-1], self._events.get(rows[-1])
+        if number is not None:
+            event = self._result.events[number]
+            fate, exit = (
+                Fate.MULTIPOLAR if Flag.THREE_DAUGHTERS in event.flags else Fate.DIVIDED,
+                event.frame,
+            )
+        first, place = int(cells.frame[rows[0]]), tuple(cells.position[last].tolist())
+        track, frame = int(self._tracks.track[last]), int(cells.frame[last])
+        one = Mitosis(
+            track, first if seen else None, exit, frame, place, fate, number, flags, first
+        )
+        self.spells.append((one, rows))
+
+    def read(self, signs: Signs) -> None:
+        """Take the divisions first, since they show how long a mitosis usually lasts."""
+        tracks, mitotic = self._tracks, decode(signs, self._tracks, self._order)
+        runs = []
+        for track in np.unique(tracks.track[mitotic]).tolist():
+            rows = self._order.rows_of(track)
+            edges = np.flatnonzero(np.diff(mitotic[rows], prepend=False, append=False)).reshape(
+                -1, 2
+            )
+            for start, stop in edges.tolist():
+                start = onset(signs.sign[rows], start, signs.noise)
+                if rows[stop - 1] in self._events:
+                    self.add(rows[start:stop], seen=start > 0)
+                else:
+                    runs.append((rows, start, stop))
+        durations = [one.duration for one, _ in self.spells if one.duration]
+        usual = USUAL_MINUTES / (self._result.settings.interval or np.inf)
+        if durations:  # the quicker ones, since a drug may hold up the others
+            usual = min(float(np.percentile(durations, 25)), usual or np.inf)
+        for rows, start, stop in runs:
+            if not self.dead[rows[start]]:
+                self._read_run(signs, rows, start, stop, max(PROLONGED * usual, FEWEST_FRAMES))
+
+    def _read_run(self, signs: Signs, rows: Array, start: int, stop: int, prolonged: float) -> None:
+        """Read a spell of condensation that ends in no division."""
+        cells, frames, sign = self._cells, self._cells.frame[rows], signs.sign[rows]
+        end = len(self._result.cells_per_frame) - 1
+        amount = np.log(
+            np.where(cells.intensity[rows] > 0, cells.intensity[rows], cells.size[rows])
+        )
+        had = np.median(amount[max(start - 3, 0) : start + 1])
+        # From `broken` on she is less than she was, and stays so.
+        whole = np.flatnonzero(~(amount[: stop + FEWEST_FRAMES] < had - SHRUNK))
+        broken = max(whole.max(initial=-1) + 1, start)
+        pieces = self._pieces(rows[broken - 1], had) if broken else rows[:0]
+        regrown = (
+            np.nanmax(signs.area[rows[broken:]], initial=-np.inf)
+            > signs.area[rows[max(start - 1, 0)]] - SHRUNK
+        )
+        if (
+            start
+            and broken <= stop
+            and not regrown
+            and (len(pieces) or len(rows) - broken >= FEWEST_FRAMES)
+        ):
+            self.dead[rows[broken:]] = True
+            for piece in pieces:
+                self.dead[self._order.rows_of(self._tracks.track[piece])] = True
+            time = int(frames[broken - 1] + 1)
+            if time - frames[start] >= prolonged:
+                self.add(rows[start:broken], seen=True, fate=Fate.DIED, exit=time)
+            else:
+                self.dead[rows[start:]] = True
+                self.deaths.append((int(frames[start]), False))
+        elif stop == len(rows):
+            if frames[-1] == end or frames[-1] + 1 - frames[start] >= prolonged:
+                self.add(rows[start:], seen=start > 0, flags=(LOST,) * int(frames[-1] < end))
+        else:
+            top = np.nanmedian(sign[start:stop])
+            stop = onset((top - sign) / top, stop, 2 * signs.noise) if top > 0 else stop
+            if stop > start and frames[stop] - frames[start] >= prolonged:
+                if broken <= stop:
+                    self.add(
+                        rows[start:stop], seen=start > 0, exit=int(frames[stop]), flags=(HALVED,)
+                    )
+                elif np.nanmin(sign[stop:], initial=1) < HALFWAY / 2:
+                    self.add(
+                        rows[start:stop], seen=start > 0, fate=Fate.SLIPPED, exit=int(frames[stop])
+                    )
+
+    def _pieces(self, row: int, had: float) -> Array:
+        """Return the small things that turn up beside a cell in the two frames after this one."""
+        cells, t = self._cells, self._cells.frame[row]
+        later = np.arange(cells.rows_in(t + 1).start, cells.rows_in(t + 2).stop)
+        new = later[self._tracks.previous[later] < 0]
+        amount = np.where(cells.intensity[new] > 0, cells.intensity[new], cells.size[new])
+        return new[
+            (length(self._where[new] - self._where[row]) < PIECES_REACH)
+            & (np.log(amount) < had - SHRUNK)
+        ]
+
+    def obey(self, decision: FateDecision) -> None:
+        """Apply a reviewer's word to the nearest mitosis without a division, if one is there."""
+        place = np.multiply(decision.position, self._result.aspect) / self._result.radius
+        away = [
+            length(
+                self._where[rows[abs(self._cells.frame[rows] - decision.frame) <= 1]] - place
+            ).min(initial=np.inf)
+            if one.event is None
+            else np.inf
+            for one, rows in self.spells
+        ]
+        if min(away, default=np.inf) < 1:
+            one, rows = self.spells.pop(int(np.argmin(away)))
+            own = self._order.rows_of(one.track)
+            self.dead[own[own > rows[-1]]] = decision.fate == Fate.DIED
+            if decision.fate != Fate.REJECTED:
+                exit = None if decision.fate == Fate.UNRESOLVED else one.exit or one.frame + 1
+                self.spells.append(
+                    (
+                        replace(
+                            one,
+                            fate=decision.fate,
+                            exit=exit,
+                            flags=(Flag.CORRECTED if decision.fate != one.fate else Flag.ACCEPTED,),
+                        ),
+                        rows,
+                    )
+                )

@@ -1,0 +1,137 @@
+"""The sign of mitosis in each cell: how far she has gone from her own resting look to a mother's.
+
+Nothing is trained. This movie's mothers show which looks change, and by how much. Where few cells
+divide, the prior is that of a chromatin marker: the same light in about half the area.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Callable, Mapping, NamedTuple, Sequence
+
+import numpy as np
+
+from ..records.arrays import TINY, Array
+from ..records.record import Record
+from .linking import Tracks
+from .order import Order
+
+CONDENSED = 0.7  # prior: the log of the brightness in mitosis over that at rest
+PRIOR_MOTHERS = 2  # what that prior counts for
+HALFWAY = 0.4  # of a mother's change, from which a cell is more likely in mitosis than not
+PLAIN = 4  # times a look's own noise by which mothers must change in it
+RISE, FALL = 0.25, 0.4  # a resting level follows by this share of the noise, and of a drop
+ODD_LOOK = 4.0  # log odds from which a cell that is first seen is taken to be in mitosis
+
+
+@dataclass(frozen=True)
+class Signs:
+    """Arrays have a row per cell."""
+
+    sign: Array  # 0 at rest and 1 for a typical mother; NaN where she was not measured
+    noise: float  # of the sign in a resting cell
+    area: Array  # the log of the area that her light fills, or else her mask
+
+
+def signs_of(result: Record, tracks: Tracks, order: Order) -> Signs | str:
+    """Return the signs, or why this movie has none."""
+    cells, mothers = tracks.cells, tracks.anchors[:, 0]
+    if not any(result.cells_per_frame) or np.isnan(cells.size).all():
+        return "Only the places of cells are known, and those do not show entry into mitosis."
+    brightness = cells.brightness
+    if np.isnan(brightness).all():  # results of 0.1.0
+        brightness = cells.intensity / cells.size
+    brightness = np.where(brightness > 0, brightness, np.nan)
+    # Weighted by the light itself, so that a loose mask does not hide a thin plate.
+    peak = np.log(brightness + np.nan_to_num(cells.texture) ** 2 / brightness)
+    mothers = mothers[order.before[mothers] >= 0]
+    marker = result.estimated.get("evidence", {}).get("marker", np.isfinite(peak).mean() > 0.8)
+    area = np.log(cells.intensity) - peak if marker else np.log(cells.size)
+    if marker:
+        found = _combined({"brighter": peak, "denser": -area}, order, mothers, CONDENSED)
+        if len(found) == 2:  # both: a merged mask changes the area alone, and focus the brightness
+            return _signs(list(found.values()), np.fmin, area, tracks, order)
+    looks = {"smaller": -np.log(cells.size), "rounder": -np.log(cells.elongation)}
+    for name, values in (("brightness", cells.brightness), ("texture", cells.texture)):
+        looks.update({f"more {name}": values, f"less {name}": -values})
+    found = _combined(looks, order, mothers, 0)
+    if not found:
+        if len(mothers) <= PRIOR_MOTHERS:
+            return "Too few cells divide to show how mitosis looks, and no marker shows it."
+        return "Mothers look much like other cells here, so entry into mitosis cannot be seen."
+    return _signs(list(found.values()), lambda a, b: (a + b) / 2, area, tracks, order)
+
+
+class _Look(NamedTuple):
+    values: Array
+    noise: float
+    change: float  # of a typical mother
+
+
+def _combined(
+    looks: Mapping[str, Array], order: Order, mothers: Array, prior: float
+) -> dict[str, _Look]:
+    """Return the looks in which mothers plainly change."""
+    found = {}
+    for name, values in looks.items():
+        steps = (values - values[order.before])[order.before >= 0]
+        steps = abs(steps[np.isfinite(steps)])
+        if len(steps):
+            noise = float(max(1.5 * np.median(steps), 1e-3 * np.nanstd(values), TINY))
+            start = _Look(values, noise, prior or PLAIN * noise)
+            changes = _over_rest(start, order, np.zeros(len(values), bool))[mothers]
+            change = float(np.median([*changes[np.isfinite(changes)], *[prior] * PRIOR_MOTHERS]))
+            if change > max(PLAIN * noise, prior / 4):
+                found[name] = _Look(values, noise, change)
+    return found
+
+
+def _over_rest(look: _Look, order: Order, in_mitosis: Array) -> Array:
+    """Return each value over her resting level, which follows slow drift but waits out a mitosis.
+
+    `in_mitosis` says which tracks start in it.
+    """
+    rest, over = look.values - in_mitosis * look.change, in_mitosis * look.change
+    for rows, before in order.steps:
+        level = np.where(np.isnan(rest[before]), look.values[rows], rest[before])
+        over[rows] = above = look.values[rows] - level
+        drift = np.where(above < 0, FALL * above, np.minimum(above, look.noise) * RISE)
+        rest[rows] = level + np.nan_to_num(drift) * ~(above > HALFWAY * look.change)
+    return over
+
+
+def _signs(
+    looks: Sequence[_Look],
+    join: Callable[[Array, Array], Array],
+    area: Array,
+    tracks: Tracks,
+    order: Order,
+) -> Signs:
+    def joined(in_mitosis: Array) -> Array:
+        return reduce(join, (_over_rest(look, order, in_mitosis) / look.change for look in looks))
+
+    sign = joined(np.zeros(len(area), bool))
+    # A cell with no past is judged by her size and shape, against those seen to enter mitosis.
+    cells, odds = tracks.cells, np.zeros(len(area))
+    if (sign > 0.7).sum() > 2 * PRIOR_MOTHERS:
+        for values in (area, np.log(cells.elongation)):
+            mitotic, resting = (
+                _log_density(values, own) for own in (sign > 0.7, abs(sign) < HALFWAY)
+            )
+            odds += np.nan_to_num(mitotic - resting)
+    first = (order.before < 0) & (tracks.parent == 0)
+    soon = np.isin(order.last, tracks.anchors[:, 0]) & ~(sign[order.last] > HALFWAY)
+    in_mitosis = first & np.where(soon, odds > 0, (odds > ODD_LOOK) & (cells.frame == 0))
+    noise = min(look.noise / look.change for look in looks)
+    return Signs(joined(in_mitosis), noise, area)
+
+
+def _log_density(values: Array, own: Array) -> Array:
+    """Of all values, under a Student's t that is fitted to some."""
+    some = values[own & np.isfinite(values)]
+    if not len(some):
+        return np.zeros(len(values))
+    centre = np.median(some)
+    scale = 1.5 * np.median(abs(some - centre)) + 0.03
+    return -np.log(scale) - 4 * np.log1p(((values - centre) / scale) ** 2 / 7)

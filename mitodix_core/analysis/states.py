@@ -1,0 +1,43 @@
+"""Each cell's state, by the Viterbi path of a hidden Markov model along her track."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..records.arrays import Array
+from .linking import Tracks
+from .order import Order
+from .signs import HALFWAY, Signs
+
+INTERPHASE, MITOTIC, DEAD = range(3)
+
+SWITCH = 2.5  # log odds against entering or leaving mitosis
+SURE = 4.0  # the most log odds that one frame can give
+SOFTNESS = 0.06  # of the step in the sign, where the noise is less
+FAINT = 0.05  # the least sign that is more than drift
+
+
+def decode(signs: Signs, tracks: Tracks, order: Order) -> Array:
+    """Say which cells are in mitosis. A mother is, in her last frame."""
+    evidence = np.nan_to_num((signs.sign - HALFWAY) / max(signs.noise, SOFTNESS)).clip(-SURE, SURE)
+    evidence[tracks.anchors[:, 1:]] = -np.inf
+    evidence[tracks.anchors[:, 0]] = np.inf
+    evidence = evidence.clip(-10 * SURE, 10 * SURE)
+    # With two states, the difference of their best paths' scores is all that has to be kept.
+    lead = evidence - SWITCH
+    for rows, before in order.steps:
+        lead[rows] = evidence[rows] + lead[before].clip(-SWITCH, SWITCH)
+    mitotic = lead > 0
+    for rows, before in order.steps[::-1]:
+        mitotic[before] = np.where(abs(lead[before]) > SWITCH, lead[before] > 0, mitotic[rows])
+    return mitotic
+
+
+def onset(sign: Array, crossing: int, noise: float) -> int:
+    """Return the index at which a rise that has reached `crossing` left the resting level.
+
+    The states change halfway, which at a high frame rate is many frames after the first sign.
+    """
+    while crossing > 1 and max(2 * noise, FAINT) < sign[crossing - 1] < sign[crossing] + noise:
+        crossing -= 1
+    return crossing
