@@ -14,6 +14,7 @@ from ..readers.files import open_labels, open_movie
 from ..readers.movie import ALL, LABELS, SourceMovie
 from ..readers.points import Points, read_points
 from ..readers.source import InArray
+from ..records.arrays import Array
 from ..records.errors import InputError
 from ..records.movie import Frames, InMemory, Movie, Progress, as_movie, check_lengths, name_of
 from ..records.settings import Settings
@@ -53,7 +54,7 @@ def detect(
         frames. With no labels, points or model, the built-in segmentation runs.
     points
         In place of labels, a row per cell: (frame, y, x) or (frame, z, y, x), in pixels.
-        Or the path of a table.
+        Or columns named frame (or t), x, y and perhaps z, as in a DataFrame. Or a table's path.
     model
         In place of labels, a trained forest or its file. If it has several channels, they are
         the first axis of each frame.
@@ -107,7 +108,7 @@ def detect(
     if isinstance(points, (str, PathLike)):
         points = read_points(points, settings=Settings.of(movie.scale if movie else {}, settings))
     if points is not None:
-        table = points if isinstance(points, Points) else Points(np.asarray(points, float), {})
+        table = points if isinstance(points, Points) else Points(_rows_of(points), {})
         given["points"] = table.by_frame(movie)
     if not given:
         raise InputError("give the images" + ", `labels`, `points` or `lineage`" * (model is None))
@@ -119,6 +120,20 @@ def detect(
         check_lengths(movie or given["points"], frames, f"channel {title}")
     parents = None if lineage is None else read_parents(Path(lineage))
     return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
+
+
+def _rows_of(points: Any) -> Array:
+    """Return rows of (frame, [z,] y, x). Named columns go by their names, in whatever order."""
+    names = {str(name).lower(): name for name in getattr(points, "keys", tuple)()}
+    time = "frame" if "frame" in names else "t"
+    try:
+        if names.keys() >= {time, "y", "x"}:
+            return np.array([points[names[n]] for n in (time, *"zyx") if n in names], float).T
+        return np.asarray(points, float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "`points` must be one table of numbers, with a row of (frame, [z,] y, x) for each cell"
+        ) from None
 
 
 def _are_of(labels: Any, lineage: str | PathLike[str]) -> bool:

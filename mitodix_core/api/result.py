@@ -76,7 +76,7 @@ class Result(Outcome):
 
         The report and the exports read the frames again, so their files must still be there.
         """
-        save(self, Path(folder), report, export)
+        save(self, Path(folder), report, [export] if isinstance(export, str) else export)
 
     def __repr__(self) -> str:
         return f"<Result: {self.summary()}>"

@@ -109,3 +109,21 @@ def test_help_shows_the_api():
     for name in ("detect(", "load(", "class Session", "class Result", "with_threshold("):
         assert name in text
     assert "class Job" not in text
+
+
+def test_named_columns_of_points_go_by_their_names(movie):
+    frame, y, x = movie.points.T
+    named = detect(points={"X": x, "Y": y, "area": 0 * x, "frame": frame})
+    plain = detect(points=movie.points)
+    assert [e.mother.position for e in named.events] == [e.mother.position for e in plain.events]
+    assert named.events
+
+
+def test_points_that_are_no_table_are_refused():
+    with pytest.raises(InputError, match="one table of numbers"):
+        detect(points=[np.zeros((2, 2)), np.zeros((3, 2))])
+
+
+def test_one_export_needs_no_list(result, tmp_path):
+    result.save(tmp_path, report=False, export="trackmate")
+    assert (tmp_path / "trackmate.xml").exists()
