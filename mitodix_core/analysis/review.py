@@ -8,19 +8,50 @@ from typing import Sequence
 import numpy as np
 
 from ..records.arrays import length
-from ..records.decisions import ACCEPT, UNDECIDED, Decision
-from ..records.divisions import Cell, Division, Flag, cells_at, in_order
+from ..records.decisions import ACCEPT, UNDECIDED, AnyDecision, by_kind
+from ..records.divisions import Cell, Division, FateDecision, Flag, cells_at, in_order
 from .anchors import row_of
 from .evaluation import fits
+from .mitoses import Mitosis
 from .outcome import Outcome
 
 SAME = 0.5  # radii within which two cells of one frame are one
 
 
-def merged(earlier: list[Decision], later: list[Decision], result: Outcome) -> list[Decision]:
-    """Return both sets. Where two are about one division, the later stands."""
-    replaced = set(matches([one.about for one in later], [one.about for one in earlier], result))
-    return [one for i, one in enumerate(earlier) if i not in replaced] + later
+def merged(
+    earlier: Sequence[AnyDecision], later: Sequence[AnyDecision], result: Outcome
+) -> list[AnyDecision]:
+    """Return both sets. Where two are about one division or mitosis, the later stands."""
+    (old, old_fates), (new, new_fates) = by_kind(earlier), by_kind(later)
+    replaced = set(matches([one.about for one in new], [one.about for one in old], result))
+    verdicts = [one for i, one in enumerate(old) if i not in replaced] + new
+    if not (fates := old_fates + new_fates):
+        return [*verdicts]
+    unjudged = reviewed(result, verdicts)
+    found = mitoses_of(fates, unjudged.course.mitoses, unjudged)
+    latest = {i if i >= 0 else (one.frame, one.position): one for one, i in zip(fates, found)}
+    return [*verdicts, *latest.values()]
+
+
+def mitoses_of(
+    fates: Sequence[FateDecision], listed: Sequence[Mitosis], result: Outcome
+) -> list[int]:
+    """Return the index of the mitosis that each is about, or -1, by the rule that applies them."""
+    cells, found = result.tracks.cells, []
+    undivided = [(i, one) for i, one in enumerate(listed) if one.event is None]
+    for fate in fates:
+        rows = slice(cells.rows_in(fate.frame - 1).start, cells.rows_in(fate.frame + 1).stop)
+        away = length((cells.position[rows] - fate.position) * result.aspect)
+        near = np.flatnonzero(away < result.radius)
+        near = rows.start + near[np.argsort(away[near])]
+        hits = (
+            i
+            for track, t in zip(result.tracks.track[near].tolist(), cells.frame[near].tolist())
+            for i, one in undivided
+            if one.track == track and one.first_frame <= t <= one.frame
+        )
+        found.append(next(hits, -1))
+    return found
 
 
 def matches(some: Sequence[Division], listed: Sequence[Division], result: Outcome) -> list[int]:
@@ -39,13 +70,14 @@ def matches(some: Sequence[Division], listed: Sequence[Division], result: Outcom
     return found
 
 
-def reviewed(result: Outcome, decisions: list[Decision]) -> Outcome:
+def reviewed(result: Outcome, decisions: Sequence[AnyDecision]) -> Outcome:
     """Drop what was rejected, add what was accepted, and drop the detector's rivals of that."""
-    decisions = [one for one in decisions if one.verdict != UNDECIDED]
+    verdicts, fates = by_kind(decisions)
+    verdicts = [one for one in verdicts if one.verdict != UNDECIDED]
     listed = result.events + [miss.division for miss in result.near_misses]
-    found = matches([one.about for one in decisions], listed, result)
+    found = matches([one.about for one in verdicts], listed, result)
     accepted = []
-    for one, index in zip(decisions, found):
+    for one, index in zip(verdicts, found):
         if one.verdict == ACCEPT:
             if one.corrected or index < 0:
                 own = listed[index].cells if index >= 0 else ()
@@ -58,7 +90,8 @@ def reviewed(result: Outcome, decisions: list[Decision]) -> Outcome:
     others = [event for i, event in enumerate(result.events) if i not in decided]
     misses = [m for i, m in enumerate(result.near_misses, len(result.events)) if i not in decided]
     events = _without_rivals([*accepted[::-1], *others], len(accepted), result)
-    return replace(result, events=in_order(events), near_misses=misses)
+    judged = tuple(one for one in fates if one.fate != UNDECIDED)
+    return replace(result, events=in_order(events), near_misses=misses, fates=judged)
 
 
 def _distance(first: Division, second: Division) -> float:

@@ -28,4 +28,8 @@ def run(options: Namespace) -> str:
     if after is None:
         return f"{file} holds no decision, so nothing was changed"
     count = counted(len(after.events), "division")
-    return f"{count} after review, {len(before.events)} before: {folder / REVIEWED / 'events.csv'}"
+    said = f"{count} after review, {len(before.events)} before: {folder / REVIEWED / 'events.csv'}"
+    if after.fates:
+        fates = counted(len(after.fates), "decision")
+        said += f"; {fates} on mitoses: {folder / REVIEWED / 'mitoses.csv'}"
+    return said

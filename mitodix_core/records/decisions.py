@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Iterable, Union
 
-from .divisions import Division
+from .divisions import Division, FateDecision
 
 ACCEPT, UNDECIDED = "accept", "undecided"
-VERDICTS = ACCEPT, "reject", UNDECIDED
+REJECT = "reject"
+VERDICTS = ACCEPT, REJECT, UNDECIDED
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,23 @@ class Decision:
     verdict: str
     about: Division
     corrected: Division | None = None  # to take its place
+
+
+AnyDecision = Union[Decision, FateDecision]
+
+
+def by_kind(decisions: Iterable[AnyDecision]) -> tuple[list[Decision], list[FateDecision]]:
+    """Return those about divisions, and those about mitoses."""
+    listed = list(decisions)
+    return (
+        [one for one in listed if isinstance(one, Decision)],
+        [one for one in listed if isinstance(one, FateDecision)],
+    )
+
+
+def spot(frame: int, position: Iterable[float], decimals: int) -> dict[str, Any]:
+    """Return the frame and (x, y[, z]) that the file and the page know a mitosis by."""
+    return {"frame": int(frame), "place": [round(float(at), decimals) for at in position][::-1]}
 
 
 def as_record(decision: Decision, decimals: int) -> dict[str, Any]:

@@ -11,40 +11,65 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.outcome import Outcome
-from ..analysis.review import matches, reviewed
-from ..analysis.summary import of_frames, of_movie
+from ..analysis.review import matches, mitoses_of, reviewed
+from ..analysis.tables import TABLES
 from ..readers.source import reading
-from ..records.decisions import UNDECIDED, Decision, as_record, placed
-from ..records.divisions import Division
+from ..records.decisions import (
+    ACCEPT,
+    REJECT,
+    UNDECIDED,
+    AnyDecision,
+    as_record,
+    by_kind,
+    placed,
+    spot,
+)
+from ..records.divisions import Division, Fate, FateDecision
 from ..records.files import FORMAT_VERSION, PICTURES, REPORT
-from ..system.columns import columns_of, plain, rows_of
+from ..system.columns import plain, rows_of
 from .html import page_bytes
+from .lineage import lineage_data
+from .mitoses import MOST_STRIPS, fate_bars, mitosis_item, to_review
 from .pictures import write_pictures
+from .traces import trace_data
 from .words import FLAGS, settings_in_words, warnings_of
 
-SCRIPTS = ("plots.js", "figures.js", "decisions.js", "strips.js", "review.js", "adding.js")
+SCRIPTS = (
+    *("plots.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
+    *("decisions.js", "strips.js", "fates.js", "review.js", "adding.js"),
+)
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events
 
 
 def write_report(
-    result: Outcome, decisions: list[Decision], folder: Path, pictures: Path | None = None
+    result: Outcome, decisions: list[AnyDecision], folder: Path, pictures: Path | None = None
 ) -> None:
     """Write the page and its pictures: those of an earlier run, or else new ones."""
-    shown = _shown(result)
+    verdicts, fates = by_kind(decisions)
+    # Cards give the detector's fates, so that a change can be undone.
+    unjudged = reviewed(result, verdicts) if verdicts else result
+    final = reviewed(result, decisions) if fates else unjudged
+    shown, mitoses = _shown(result), to_review(unjudged)
     if pictures and pictures.exists():
         shutil.copy(pictures, folder / PICTURES)
     else:
-        write_pictures(result, {name: one for name, (one, _) in shown.items()}, folder / PICTURES)
+        divisions = {name: one for name, (one, _) in shown.items()}
+        paths = {name: path for name, (_, path) in list(mitoses.items())[:MOST_STRIPS]}
+        write_pictures(result, divisions, paths, folder / PICTURES)
     with reading(pictures or folder / PICTURES), zipfile.ZipFile(folder / PICTURES) as archive:
         index = json.loads(archive.read("index.json"))
         names = (name for name in archive.namelist() if name.endswith(".jpg"))
         images = {name[:-4]: b64encode(archive.read(name)).decode() for name in names}
-    final = reviewed(result, decisions) if decisions else result
     # After a rerun, a decision moves to the division that it is about.
     listed = [division for division, _ in shown.values()]
-    found = matches([one.about for one in decisions], listed, result)
-    saved = [{**as_record(d, result.decimals), "item": i} for d, i in zip(decisions, found)]
+    found = matches([one.about for one in verdicts], listed, result)
+    saved = [{**as_record(d, result.decimals), "item": i} for d, i in zip(verdicts, found)]
+    found = mitoses_of(fates, [one for one, _ in mitoses.values()], unjudged)
+    saved += [
+        {**_as_verdict(one, result.decimals), "item": len(shown) + i if i >= 0 else -1}
+        for one, i in zip(fates, found)
+    ]
     data = {
         "version": FORMAT_VERSION,
         "name": result.name,
@@ -59,8 +84,13 @@ def write_report(
             _item(name, *entry, index["strips"].get(name), result.decimals)
             for name, entry in shown.items()
         ],
+        "mitosisItems": [
+            mitosis_item(name, *entry, index["strips"].get(name), result.decimals)
+            for name, entry in mitoses.items()
+        ],
         "saved": saved,
-        "applied": sum(one.verdict != UNDECIDED for one in decisions),
+        "applied": sum(one["verdict"] != UNDECIDED for one in saved),
+        "unit": "pixels" if result.has_pixels else "units of the points",
         "images": images,
         "step": index["step"],
         "covered": index.get("covered"),
@@ -70,12 +100,27 @@ def write_report(
         ],
         "biology": {name: plain(column) for name, column in final.biology.items()},
         "channels": result.channel_names,
-        "frames": {name: plain(column) for name, column in of_frames(final).items()},
-        "summary": rows_of(columns_of([of_movie(final)]))[0],
+        "frames": {name: plain(column) for name, column in TABLES["frames"](final).items()},
+        "summary": rows_of(TABLES["summary"](final))[0],
+        "hidden": final.course.hidden,
+        "fates": Fate.ALL,
+        "mitoses": fate_bars(final),
+        "lineage": lineage_data(final),
+        "traces": trace_data(final),
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }
     (folder / REPORT).write_bytes(page_bytes("report.html", SCRIPTS, data))
+
+
+def _as_verdict(decision: FateDecision, decimals: int) -> dict[str, Any]:
+    """Return it as the page keeps every decision: the fate is the correction."""
+    verdict = {Fate.REJECTED: REJECT, UNDECIDED: UNDECIDED}.get(decision.fate, ACCEPT)
+    return {
+        "verdict": verdict,
+        "about": spot(decision.frame, decision.position, decimals),
+        "corrected": decision.fate if verdict == ACCEPT else None,
+    }
 
 
 def _shown(result: Outcome) -> dict[str, tuple[Division, str]]:

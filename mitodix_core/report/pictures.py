@@ -1,4 +1,4 @@
-"""The report's pictures: a filmstrip for each division, and a small copy of each frame."""
+"""The report's pictures: filmstrips of divisions and mitoses, and a small copy of each frame."""
 
 from __future__ import annotations
 
@@ -25,14 +25,29 @@ LONGEST = 4000  # pixels along a side of a frame that is drawn from points
 OVERVIEW_PIXELS = 60e6  # in all frames together
 
 
-def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Path) -> None:
-    """Write a zip of JPEG files in one pass over the movie, with their places in index.json."""
+def write_pictures(
+    result: Outcome,
+    divisions: Mapping[str, Division],
+    paths: Mapping[str, Mapping[int, Array]],
+    path: Path,
+) -> None:
+    """Write a zip of JPEG files in one pass over the movie, with their places in index.json.
+
+    `paths` has the cells to follow: for each, her position in each frame to show.
+    """
     times, (height, width) = range(len(result.cells_per_frame)), np.ptp(result.bounds, axis=0)
-    strips = {name: _window(division, result) for name, division in divisions.items()}
-    wanted, tiles = defaultdict(list), defaultdict(list)
+    strips = {name: _around(division, result) for name, division in divisions.items()}
+    wanted: dict[int, dict[str, Any]] = defaultdict(dict)
+    tiles = defaultdict(list)
     for name, strip in strips.items():
         for t in strip["frames"]:
-            wanted[t].append(name)
+            wanted[t][name] = strip
+    for name, places in paths.items():
+        corners = []
+        for t, place in places.items():
+            window = wanted[t][name] = _window(place[None], result)
+            corners.append((window["x"], window["y"]))
+        strips[name] = {"side": window["side"], "frames": list(places), "corners": corners}
     step = max(math.sqrt(len(times) * height * width / OVERVIEW_PIXELS), result.radius / 8)
     if result.has_pixels:
         step = math.ceil(step)
@@ -46,7 +61,7 @@ def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Pat
     def draw(t: int) -> tuple[bytes, dict[str, Array]]:
         where = result.cells.position[result.cells.rows_in(t)]
         flat = dots(where, result.radius, result.bounds[0], step, canvas)
-        crops = {name: _dotted(where, strips[name], result) for name in wanted.get(t, ())}
+        crops = {name: _dotted(where, one, result) for name, one in wanted.get(t, {}).items()}
         return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 
     def cut(t: int) -> tuple[bytes, dict[str, Array]]:
@@ -54,7 +69,7 @@ def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Pat
         # Outlines are drawn anew, or thinning would break them.
         small = frame[..., every, every] if result.images else shown(result, t, int(step))
         flat = small.max(axis=0) if small.ndim == 3 else small
-        crops = {name: _tile(frame, strips[name]) for name in wanted.get(t, ())}
+        crops = {name: _tile(frame, one) for name, one in wanted.get(t, {}).items()}
         return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
 
     with zipfile.ZipFile(path, "w") as archive:
@@ -74,18 +89,23 @@ def write_pictures(result: Outcome, divisions: Mapping[str, Division], path: Pat
         archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(index))
 
 
-def _window(division: Division, result: Outcome) -> dict[str, Any]:
-    """Return a square that holds the three cells and their neighbours, and in 3D their slices."""
-    where, first = np.array([cell.position for cell in division.cells]), division.mother.frame
+def _around(division: Division, result: Outcome) -> dict[str, Any]:
+    """Return the one window in which a division is shown, and its frames."""
+    first = division.mother.frame
+    frames = [*range(first - BEFORE + 1, first + 1), *range(division.frame, division.frame + AFTER)]
+    window = _window(np.array([cell.position for cell in division.cells]), result)
+    return {**window, "frames": [t for t in frames if 0 <= t < len(result.cells_per_frame)]}
+
+
+def _window(where: Array, result: Outcome) -> dict[str, Any]:
+    """Return a square that holds some cells and their neighbours, and in 3D their slices."""
     middle, extent = (where.max(axis=0) + where.min(axis=0)) / 2, np.ptp(where, axis=0)
     side = max(7 * result.radius, extent[-2:].max() + 4 * result.radius)
-    frames = [*range(first - BEFORE + 1, first + 1), *range(division.frame, division.frame + AFTER)]
-    frames = [t for t in frames if 0 <= t < len(result.cells_per_frame)]
     reach, deep = extent / 2 + result.radius / np.array(result.aspect), len(middle) == 3
     if not result.has_pixels:  # like a pixel's, the corner lies half a unit before x and y
         y, x = middle[-2:] - side / 2 + 0.5
         z = [middle[0] - reach[0], middle[0] + reach[0]] if deep else None
-        return {"x": x, "y": y, "z": z, "side": side, "step": side / TILE, "frames": frames}
+        return {"x": x, "y": y, "z": z, "side": side, "step": side / TILE}
     step = math.ceil(side / TILE)
     side = math.ceil(side / step) * step
     slab = box_around(middle, reach, result.shape)[0]
@@ -95,7 +115,6 @@ def _window(division: Division, result: Outcome) -> dict[str, Any]:
         "z": [slab.start, slab.stop] if deep else None,
         "side": side,
         "step": step,
-        "frames": frames,
     }
 
 

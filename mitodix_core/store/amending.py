@@ -8,7 +8,7 @@ from typing import Collection
 
 from ..analysis.outcome import Outcome
 from ..exports import check_exports, need_pixels, write_export
-from ..records.decisions import Decision
+from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, PICTURES, REPORT, REVIEWED, RUN
 from ..report.page import write_report
 from ..system.atomic import staging
@@ -18,7 +18,7 @@ from .loading import with_pixels
 from .ownership import claim, hand_over
 
 
-def amend(result: Outcome, folder: Path, new: list[Decision], export: Collection[str]) -> None:
+def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collection[str]) -> None:
     """Write the report and exports and, with `new` decisions, those and the reviewed result."""
     check_exports(export, result.inputs)
     decisions, pictured = new or saved_decisions(folder, result), (folder / PICTURES).exists()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.outcome import Outcome
-from ..records.decisions import VERDICTS, Decision, as_record
-from ..records.divisions import Cell, Division
+from ..records.decisions import UNDECIDED, VERDICTS, AnyDecision, Decision, as_record, by_kind, spot
+from ..records.divisions import Cell, Division, Fate, FateDecision
 from ..records.errors import InputError
 from ..records.files import DECISIONS
 from .ownership import json_bytes, read_record
@@ -18,7 +18,7 @@ class OtherMovie(InputError):
     """The decisions were made on different pixels."""
 
 
-def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> list[Decision]:
+def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> list[AnyDecision]:
     """Read a file that the report saved."""
     record = read_record(path)
     try:
@@ -27,7 +27,7 @@ def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> l
                 f"{path} was made for another movie or channel ({record.get('name')}): "
                 "move it away or, if it does belong here, review it again with `skip_checks`"
             )
-        return [
+        divisions = [
             Decision(
                 VERDICTS[VERDICTS.index(one["verdict"])],
                 _division(one["about"], result),
@@ -35,13 +35,14 @@ def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> l
             )
             for one in record["decisions"]
         ]
+        return [*divisions, *(_fate(one, result) for one in record.get("fates", ()))]
     except OtherMovie:
         raise
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} holds no decisions that fit this movie: {error}") from error
 
 
-def saved_decisions(folder: Path, result: Outcome) -> list[Decision]:
+def saved_decisions(folder: Path, result: Outcome) -> list[AnyDecision]:
     """Return those in a result folder. Another movie's are left alone."""
     try:
         return read_decisions(folder / DECISIONS, result) if (folder / DECISIONS).exists() else []
@@ -49,24 +50,46 @@ def saved_decisions(folder: Path, result: Outcome) -> list[Decision]:
         return []
 
 
-def decisions_bytes(result: Outcome, decisions: list[Decision]) -> bytes:
+def decisions_bytes(result: Outcome, decisions: list[AnyDecision]) -> bytes:
     """Return the file."""
-    listed = [as_record(decision, result.decimals) for decision in decisions]
-    return json_bytes({"movie": result.identity, "name": result.name, "decisions": listed})
+    divisions, fates = by_kind(decisions)
+    return json_bytes(
+        {
+            "movie": result.identity,
+            "name": result.name,
+            "decisions": [as_record(one, result.decimals) for one in divisions],
+            "fates": [
+                {**spot(f.frame, f.position, result.decimals), "fate": f.fate} for f in fates
+            ],
+        }
+    )
+
+
+def _fate(record: dict[str, Any], result: Outcome) -> FateDecision:
+    frame, fate = int(record["frame"]), record["fate"]
+    if fate not in (*Fate.ALL, Fate.REJECTED, UNDECIDED):
+        raise ValueError(f"{fate!r} is no fate")
+    if not 0 <= frame < len(result.cells_per_frame):
+        raise ValueError(f"it has no frame {frame}")
+    return FateDecision(frame, _position([float(at) for at in record["place"]], result), fate)
+
+
+def _position(place: list[Any], result: Outcome) -> tuple[float, ...]:
+    (x, y, *z), (low, high) = place, result.bounds
+    position = (*(math.nan if at is None else float(at) for at in z), float(y), float(x))
+    inside = all(a - 0.5 <= at <= b + 0.5 for at, a, b in zip(position[-2:], low, high))
+    if len(position) != len(result.shape) or not inside:
+        raise ValueError(f"it has no place x={x}, y={y}")
+    return position
 
 
 def _division(record: dict[str, Any], result: Outcome) -> Division:
     frames = [int(record["mother_frame"]), *[int(record["frame"])] * 2]
     if not 0 <= frames[0] < frames[1] < len(result.cells_per_frame):
         raise ValueError(f"it has no frames {frames[0]} and {frames[1]}")
-    cells, (low, high) = [], result.bounds
-    for frame, (x, y, *z) in zip(frames, record["cells"]):
-        position = (*(math.nan if at is None else float(at) for at in z), float(y), float(x))
-        inside = all(a - 0.5 <= at <= b + 0.5 for at, a, b in zip(position[-2:], low, high))
-        if len(position) != len(result.shape) or not inside:
-            raise ValueError(f"it has no place x={x}, y={y}")
-        cells.append(Cell(frame, position))
-    mother, first, second = cells
+    mother, first, second = (
+        Cell(frame, _position(place, result)) for frame, place in zip(frames, record["cells"])
+    )
     if first == second:
         raise ValueError(f"both daughters in frame {first.frame} are in one place")
     return Division(mother, first, second, 1.0)

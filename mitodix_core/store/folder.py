@@ -12,7 +12,7 @@ from ..analysis.programme import each_once
 from ..analysis.review import reviewed
 from ..analysis.tables import TABLES
 from ..exports import check_exports, need_pixels, write_export
-from ..records.decisions import Decision
+from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
 from ..report.page import write_report
 from ..system.atomic import GONE, staging
@@ -63,7 +63,7 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
 
 
 def write_reviewed(
-    result: Outcome, decisions: list[Decision], scratch: Path, export: Collection[str]
+    result: Outcome, decisions: list[AnyDecision], scratch: Path, export: Collection[str]
 ) -> None:
     """Write the corrected result, if there are decisions."""
     if decisions:

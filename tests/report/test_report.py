@@ -3,15 +3,36 @@
 import json
 import os
 import shutil
+import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 from helpers import make_plate, need, read_csv
 
 from mitodix_core import detect
+from mitodix_core.simulation import Scene, simulate
+from mitodix_core.simulation.files import save_movie
 
 pytestmark = pytest.mark.host
 NAME = "=1+1</script><script>window.broken=1</script><img src=x>"
+STACKS = "images.tif", "labels.tif"
+
+
+@pytest.fixture(scope="module")
+def drugged():
+    return simulate(
+        Scene(
+            frames=50,
+            cells=24,
+            interval=10,
+            cycle=700,
+            delay=100,
+            slipping=0.35,
+            dying_in_mitosis=0.35,
+            seed=3,
+        )
+    )
 
 
 @pytest.fixture
@@ -165,3 +186,73 @@ def test_the_overview_compares_conditions_and_links_to_reports(browser, mitodix,
     assert "=drug (2)" in find(browser, "#rates").text
     find(browser, "#movies a").click()
     assert find(browser, "h1").text == NAME
+
+
+def test_fates_are_reviewed_and_outlast_a_rerun(browser, drugged, mitodix, tmp_path):
+    from selenium.webdriver.support.select import Select
+
+    save_movie(drugged, tmp_path / "movie")
+    out, images, labels = tmp_path / "out", *(tmp_path / "movie" / n for n in STACKS)
+    words = ["detect", images, "--labels", labels, "--interval", 10, "--out", out]
+    mitodix(*words)
+    before = Counter(row["fate"] for row in read_csv(out / "mitoses.csv"))
+    browser.get((out / "report.html").as_uri())
+    bars = browser.find_elements("css selector", "#fates path[fill]")
+    assert {b.get_attribute("class"): b.get_attribute("d").count("M") for b in bars} == before
+    find(browser, "#to-mitoses").click()
+    assert find(browser, ".item .skipped").text.startswith("+")
+    first, second = browser.execute_script("return queue.slice(0, 2).map((item) => item.fate)")
+    press(browser, "1r")  # she has no daughter to change
+    Select(find(browser, ".current .fate")).select_by_value("multipolar")
+    press(browser, "jrku")
+    browser.refresh()
+    assert find(browser, "#status").text == "2 decided"
+    assert "2 decisions on mitoses" in mitodix("review", out, save(browser, tmp_path))
+    expected = before - Counter([first, second]) + Counter(["multipolar"])
+    for command in (["report", out], [*words, "--threshold", 0.4]):
+        mitodix(*command)
+        assert Counter(row["fate"] for row in read_csv(out / "reviewed/mitoses.csv")) == expected
+        browser.execute_script("localStorage.clear()")
+        browser.refresh()
+        find(browser, "#to-mitoses").click()
+        verdicts = [one.text for one in browser.find_elements("css selector", ".verdict")]
+        assert verdicts == ["rejected", "changed to multipolar"]
+
+
+def test_pictures_without_filmstrips_of_mitoses_still_serve(browser, drugged, mitodix, tmp_path):
+    detect(drugged.images, drugged.labels, interval=10).save(tmp_path)
+    with zipfile.ZipFile(tmp_path / "pictures.zip") as archive:
+        kept = {n: archive.read(n) for n in archive.namelist() if not n.startswith("mitosis")}
+    index = json.loads(kept["index.json"])
+    index["strips"] = {n: one for n, one in index["strips"].items() if f"{n}.jpg" in kept}
+    with zipfile.ZipFile(tmp_path / "pictures.zip", "w") as archive:
+        for name, content in {**kept, "index.json": json.dumps(index)}.items():
+            archive.writestr(name, content)
+    mitodix("report", tmp_path)
+    browser.get((tmp_path / "report.html").as_uri())
+    find(browser, "#to-mitoses").click()
+    assert len(browser.find_elements("css selector", ".current image")) >= 4
+
+
+def test_channels_colour_trees_and_every_plot_names_its_axes(browser, movie, tmp_path):
+    detect(movie.images, movie.labels, channels={NAME: movie.images}).save(tmp_path)
+    browser.get((tmp_path / "report.html").as_uri())
+    assert find(browser, "#traces h3").text == f"{NAME} in the mask"
+    assert "interphase" in find(browser, "#trees").text
+    find(browser, "#colouring [value='0']").click()
+    assert "over background" in find(browser, "#trees").text
+    titles = [one.text for one in browser.find_elements("css selector", ".plot .title")]
+    assert len(titles) == 2 * len(browser.find_elements("css selector", ".plot")) > 20
+    assert all(title.endswith(")") or "number" in title for title in titles)
+    assert not browser.execute_script("return window.broken")
+
+
+def test_the_reason_stands_in_for_mitoses_that_cannot_be_seen(browser, movie, tmp_path):
+    result = detect(movie.images, movie.labels)
+    blank = 0 * result.cells.size + float("nan")
+    cells = replace(
+        result.cells, size=blank, intensity=blank, elongation=blank, brightness=blank, texture=blank
+    )
+    (result := replace(result, cells=cells)).save(tmp_path)
+    browser.get((tmp_path / "report.html").as_uri())
+    assert find(browser, "#fates").text == result.course.hidden != ""

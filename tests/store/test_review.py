@@ -8,6 +8,8 @@ from mitodix_core import detect, load
 from mitodix_core.analysis.review import reviewed
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.records.decisions import Decision
+from mitodix_core.records.divisions import FateDecision
+from mitodix_core.simulation import Scene, simulate
 from mitodix_core.store.decisions import decisions_bytes
 
 
@@ -50,6 +52,9 @@ def test_in_3d_a_click_takes_the_depth_of_its_cell(volume):
         ({"movie": "0-1x1"}, "another movie"),
         ({"format_version": 2}, "later Mitodix"),
         ({"decisions": [{"verdict": "maybe"}]}, "no decisions that fit"),
+        ({"fates": [{"frame": 1, "place": [5, 5], "fate": "fled"}]}, "is no fate"),
+        ({"fates": [{"frame": 99, "place": [5, 5], "fate": "died"}]}, "no frame 99"),
+        ({"fates": [{"frame": 1, "place": [5, 5, 5], "fate": "died"}]}, "no place"),
     ],
 )
 def test_decisions_that_do_not_fit_change_nothing(movie, mitodix, tmp_path, change, cause):
@@ -71,3 +76,20 @@ def test_exports_of_the_reviewed_result_follow_later_decisions(movie, words, mit
     mitodix("report", out)
     assert len(read_divisions(out / "reviewed" / "ctc")) == len(result.events) - 2
     assert not list(out.glob("edited*"))
+
+
+def test_a_later_word_on_a_mitosis_replaces_the_earlier(mitodix, tmp_path):
+    movie = simulate(Scene(frames=24, cells=16, cycle=900, delay=2000, seed=3))
+    result, out = detect(movie.images, movie.labels, interval=30), tmp_path / "out"
+    result.save(out, report=False)
+    held = [one for one in result.course.mitoses if one.event is None][-1]
+    count = len(result.course.mitoses)
+    steps = [("rejected", 0, count - 1), ("died", 1, count), ("undecided", 0, count)]
+    for shift, (fate, died, listed) in enumerate(steps):
+        decision = FateDecision(held.frame, tuple(at + shift / 2 for at in held.position), fate)
+        (tmp_path / "d.json").write_bytes(decisions_bytes(result, [decision]))
+        mitodix("review", out, tmp_path / "d.json")
+        fates = [row["fate"] for row in read_csv(out / "reviewed" / "mitoses.csv")]
+        assert (fates.count("died"), len(fates)) == (died, listed)
+        assert read_csv(out / "reviewed" / "summary.csv")[0]["mitoses_died"] == str(died)
+    assert len(json.loads((out / "decisions.json").read_text())["fates"]) == 1

@@ -4,7 +4,7 @@ const panes = [0, 1].map(() => ({ title: html("small", { class: "soft" }), view:
 
 function drawPanes(done = "") {
   const frame = Number(byId("frame").value);
-  const counted = [...items.values()].filter((item) =>
+  const counted = [...items.values()].filter((item) => !isMitosis(item) &&
     (verdictOf(item) === "undecided" ? item.name.startsWith("event") : verdictOf(item) === "accept"));
   panes.forEach(({ title, view }, side) => {
     const t = frame - 1 + side, own = side ? clicks.slice(1) : clicks.slice(0, 1);

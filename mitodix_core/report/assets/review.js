@@ -4,14 +4,16 @@ let queue = [], current = 0, picking = 0;
 
 const FILTERS = {
   all: () => true,
-  events: (item) => !item.reason,
+  events: (item) => !item.reason && !isMitosis(item),
+  mitoses: isMitosis,
   misses: (item) => item.reason,
   open: (item) => verdictOf(item) === "undecided",
 };
-const doubt = (item) => (item.probability === null ? 2 : Math.abs(item.probability - data.threshold));
+const doubt = (item) => (isMitosis(item) ? 3 : item.probability === null ? 2 : Math.abs(item.probability - data.threshold));
 const ORDERS = { doubt: (a, b) => doubt(a) - doubt(b), time: (a, b) => a.about.frame - b.about.frame };
 
 function line(keep) {
+  picking = 0;
   queue = [...items.values()].filter(FILTERS[byId("filter").value]).sort(ORDERS[byId("order").value]);
   current = Math.max(queue.indexOf(keep), 0);
   draw();
@@ -23,23 +25,48 @@ function button(text, action) {
   return element;
 }
 
-function card(item, index) {
-  const [kind, number] = item.name.split("-"), verdict = verdictOf(item);
-  const title = { event: `Division ${number}`, candidate: `Near miss ${number}`, added: "Your own" }[kind];
-  const words = { accept: correctionOf(item) ? "corrected" : "accepted", reject: "rejected" }[verdict];
+function divisionParts(item, index) {
+  const [kind, number] = item.name.split("-");
   const cues = Object.entries(item.cues).map(([name, value]) => `${name.replaceAll("_", " ")}\u00a0${value}`);
-  const choose = (action) => () => { current = index; action(); };
-  const element = html("div", { class: `card item ${verdict} ${index === current ? "current" : ""}` },
-    html("div", {},
-      filmstrip(item, (place) => index === current && picking && correct(place)),
-      html("small", { class: "soft" }, cues.join(", "))),
-    html("div", {},
-      html("h3", {}, title, words && html("span", { class: "verdict" }, ` ${words}`)),
+  return {
+    title: { event: `Division ${number}`, candidate: `Near miss ${number}`, added: "Your own" }[kind],
+    accepted: correctionOf(item) ? "corrected" : "accepted",
+    pictures: [filmstrip(item, (place) => index === current && picking && correct(place)), html("small", { class: "soft" }, cues.join(", "))],
+    facts: [
       html("p", {}, `Frame ${item.about.frame}`, item.probability !== null && `, probability ${item.probability.toFixed(2)}`),
       item.reason && html("p", {}, html("small", {}, `Not counted: ${item.reason}.`)),
-      item.flags.map((flag) => html("p", {}, html("small", {}, `Note: ${flag}.`))),
+      ...item.flags.map((flag) => html("p", {}, html("small", {}, `Note: ${flag}.`))),
+    ],
+  };
+}
+
+function mitosisParts(item, index) {
+  const fate = correctionOf(item), lacksDaughters = ["divided", "multipolar"].includes(fate);
+  const change = (chosen) => {
+    decide(item.about, "accept", chosen);
+    move(index - current);
+    document.querySelector(".current .fate").focus();
+  };
+  return {
+    title: "Mitosis",
+    accepted: fate === item.fate ? "accepted" : `changed to ${fate}`,
+    pictures: item.path ? [mitosisStrip(item), html("small", { class: "soft" }, "The ring is solid in mitosis. +N marks N skipped frames.")] : [],
+    facts: [...mitosisFacts(item), lacksDaughters && html("p", {}, html("small", {}, "To count her daughters too, add the division below."))],
+    menu: fateMenu(item, change),
+  };
+}
+
+function card(item, index) {
+  const { title, accepted, pictures, facts, menu } = (isMitosis(item) ? mitosisParts : divisionParts)(item, index);
+  const verdict = verdictOf(item), words = { accept: accepted, reject: "rejected" }[verdict];
+  const choose = (action) => () => { current = index; action(); };
+  const element = html("div", { class: `card item ${verdict} ${index === current ? "current" : ""}` },
+    html("div", {}, pictures),
+    html("div", {},
+      html("h3", {}, title, words && html("span", { class: "verdict" }, ` ${words}`)),
+      facts,
       html("div", { class: "bar" },
-        button("Accept", choose(() => judge("accept"))), button("Reject", choose(() => judge("reject"))),
+        button("Accept", choose(() => judge("accept"))), button("Reject", choose(() => judge("reject"))), menu,
         verdict !== "undecided" && button("Undo", choose(() => judge("undecided"))))));
   element.firstChild.addEventListener("click", () => index !== current && move(index - current));
   return element;
@@ -65,7 +92,7 @@ function move(step) {
 function judge(verdict) {
   const item = queue[current];
   if (!item) return;
-  decide(item.about, verdict, verdict === "accept" ? correctionOf(item) : null);
+  decide(item.about, verdict, verdict === "accept" ? correctionOf(item) ?? (isMitosis(item) ? item.fate ?? "unresolved" : null) : null);
   move(verdict === "undecided" ? 0 : 1);
 }
 
@@ -78,7 +105,7 @@ function correct(place) {
 
 function pick(daughter) {
   move(0);
-  picking = queue.length ? daughter : 0;
+  picking = queue.length && !isMitosis(queue[current]) ? daughter : 0;
   draw();
 }
 
@@ -93,6 +120,10 @@ document.onkeydown = (event) => {
   action();
 };
 byId("order").onchange = byId("filter").onchange = () => line();
+byId("to-mitoses")?.addEventListener("click", () => {
+  byId("filter").value = "mitoses";
+  line();
+});
 byId("earlier").onclick = () => move(-PAGE - (current % PAGE));
 byId("later").onclick = () => move(PAGE - (current % PAGE));
 byId("save").onclick = () => {
