@@ -17,7 +17,8 @@ from .states import DEAD, INTERPHASE, MITOTIC, decode, onset
 USUAL_MINUTES = 60  # of a mitosis, where none that ends in a division is seen
 PROLONGED = 1.5  # times the usual duration. Slippage, and death in mitosis, come after a delay.
 FEWEST_FRAMES = 3  # of such a delay: a shorter spell may be a fault of the masks or the focus
-SHRUNK = 0.45  # the log by which light or area falls when a cell comes to pieces
+SHRUNK = 0.3  # the log by which a cell's light falls, at least, when she comes to pieces
+REGROWN = 0.6  # the log of her area at rest, over the least that a daughter grows to
 PIECES_REACH = 2.5  # radii
 LOST = "lost"  # her track ends before the movie does
 HALVED = "halved"  # she left mitosis with about half her light: perhaps a division that was missed
@@ -117,6 +118,7 @@ class _Reader:
     def read(self, signs: Signs) -> None:
         """Take the divisions first, since they show how long a mitosis usually lasts."""
         tracks, mitotic = self._tracks, decode(signs, self._tracks, self._order)
+        self._amount = signs.amount
         runs = []
         for track in np.unique(tracks.track[mitotic]).tolist():
             rows = self._order.rows_of(track)
@@ -124,7 +126,7 @@ class _Reader:
                 -1, 2
             )
             for start, stop in edges.tolist():
-                start = onset(signs.sign[rows], start, signs.noise)
+                start = onset(signs.sign[rows], start)
                 if rows[stop - 1] in self._events:
                     self.add(rows[start:stop], seen=start > 0)
                 else:
@@ -139,60 +141,61 @@ class _Reader:
 
     def _read_run(self, signs: Signs, rows: Array, start: int, stop: int, prolonged: float) -> None:
         """Read a spell of condensation that ends in no division."""
-        cells, frames, sign = self._cells, self._cells.frame[rows], signs.sign[rows]
-        end = len(self._result.cells_per_frame) - 1
-        amount = np.log(
-            np.where(cells.intensity[rows] > 0, cells.intensity[rows], cells.size[rows])
-        )
-        had = np.median(amount[max(start - 3, 0) : start + 1])
-        # From `broken` on she is less than she was, and stays so.
-        whole = np.flatnonzero(~(amount[: stop + FEWEST_FRAMES] < had - SHRUNK))
-        broken = max(whole.max(initial=-1) + 1, start)
-        pieces = self._pieces(rows[broken - 1], had) if broken else rows[:0]
-        regrown = (
-            np.nanmax(signs.area[rows[broken:]], initial=-np.inf)
-            > signs.area[rows[max(start - 1, 0)]] - SHRUNK
-        )
-        if (
-            start
-            and broken <= stop
-            and not regrown
-            and (len(pieces) or len(rows) - broken >= FEWEST_FRAMES)
-        ):
-            self.dead[rows[broken:]] = True
-            for piece in pieces:
-                self.dead[self._order.rows_of(self._tracks.track[piece])] = True
-            time = int(frames[broken - 1] + 1)
-            if time - frames[start] >= prolonged:
-                self.add(rows[start:broken], seen=True, fate=Fate.DIED, exit=time)
-            else:
-                self.dead[rows[start:]] = True
-                self.deaths.append((int(frames[start]), False))
+        frames, sign, amount = self._cells.frame[rows], signs.sign[rows], self._amount[rows]
+        had = amount[start]
+        less = amount[start : stop + 2] < had - SHRUNK
+        lasting = np.flatnonzero(less & np.append(less[1:], True) & (np.arange(len(less)) > 0))
+        broken = start + lasting[0] if len(lasting) else len(rows)
+        while broken < len(rows) and broken > start + 1 and amount[broken - 1] < had - SHRUNK / 2:
+            broken -= 1
+        pieces = self._pieces(rows[broken - 1], had) if broken <= stop + 1 else rows[:0]
+        if start and (broken < len(rows) or len(pieces)):
+            self._read_break(signs, rows, start, broken, pieces, prolonged)
         elif stop == len(rows):
-            if frames[-1] == end or frames[-1] + 1 - frames[start] >= prolonged:
-                self.add(rows[start:], seen=start > 0, flags=(LOST,) * int(frames[-1] < end))
-        else:
-            top = np.nanmedian(sign[start:stop])
-            stop = onset((top - sign) / top, stop, 2 * signs.noise) if top > 0 else stop
+            lost = int(frames[-1] + 1 < len(self._result.cells_per_frame))
+            if not lost or frames[-1] + 1 - frames[start] >= prolonged:
+                self.add(rows[start:], seen=start > 0, flags=(LOST,) * lost)
+        elif np.nanmin(sign[stop:], initial=1) < HALFWAY / 2 and broken == len(rows):
+            top = np.median(np.nan_to_num(sign[start:stop], nan=1))
+            stop = onset(1 - sign / max(top, HALFWAY), stop)
             if stop > start and frames[stop] - frames[start] >= prolonged:
-                if broken <= stop:
-                    self.add(
-                        rows[start:stop], seen=start > 0, exit=int(frames[stop]), flags=(HALVED,)
-                    )
-                elif np.nanmin(sign[stop:], initial=1) < HALFWAY / 2:
-                    self.add(
-                        rows[start:stop], seen=start > 0, fate=Fate.SLIPPED, exit=int(frames[stop])
-                    )
+                self.add(
+                    rows[start:stop], seen=start > 0, fate=Fate.SLIPPED, exit=int(frames[stop])
+                )
+
+    def _read_break(
+        self, signs: Signs, rows: Array, start: int, broken: int, pieces: Array, prolonged: float
+    ) -> None:
+        """She has less from `broken` on: she died, or else she divided and that was missed."""
+        frames, area = self._cells.frame[rows], signs.area[rows]
+        time = int(frames[broken - 1] + 1)
+        waited, parts = (
+            time - frames[start] >= prolonged,
+            [rows[broken:], *map(self._order.rows_of, self._tracks.track[pieces])],
+        )
+        # Daughters decondense, and fragments stay as they are.
+        regrown = (
+            np.nanmax(signs.area[np.concatenate(parts)], initial=-np.inf)
+            > area[start - 1] - REGROWN
+        )
+        if regrown or max(map(len, parts)) < FEWEST_FRAMES:
+            if waited:
+                self.add(rows[start:broken], seen=True, exit=time, flags=(HALVED,))
+            return
+        self.dead[np.concatenate([*parts, rows[: 0 if waited else None][start:]])] = True
+        if waited:
+            self.add(rows[start:broken], seen=True, fate=Fate.DIED, exit=time)
+        else:
+            self.deaths.append((int(frames[start]), False))
 
     def _pieces(self, row: int, had: float) -> Array:
         """Return the small things that turn up beside a cell in the two frames after this one."""
         cells, t = self._cells, self._cells.frame[row]
         later = np.arange(cells.rows_in(t + 1).start, cells.rows_in(t + 2).stop)
         new = later[self._tracks.previous[later] < 0]
-        amount = np.where(cells.intensity[new] > 0, cells.intensity[new], cells.size[new])
         return new[
             (length(self._where[new] - self._where[row]) < PIECES_REACH)
-            & (np.log(amount) < had - SHRUNK)
+            & (self._amount[new] < had - SHRUNK)
         ]
 
     def obey(self, decision: FateDecision) -> None:

@@ -32,6 +32,7 @@ class Signs:
     sign: Array  # 0 at rest and 1 for a typical mother; NaN where she was not measured
     noise: float  # of the sign in a resting cell
     area: Array  # the log of the area that her light fills, or else her mask
+    amount: Array  # the log of what mitosis conserves: a marker's light, or else NaN
 
 
 def signs_of(result: Record, tracks: Tracks, order: Order) -> Signs | str:
@@ -47,11 +48,12 @@ def signs_of(result: Record, tracks: Tracks, order: Order) -> Signs | str:
     peak = np.log(brightness + np.nan_to_num(cells.texture) ** 2 / brightness)
     mothers = mothers[order.before[mothers] >= 0]
     marker = result.estimated.get("evidence", {}).get("marker", np.isfinite(peak).mean() > 0.8)
-    area = np.log(cells.intensity) - peak if marker else np.log(cells.size)
+    light = np.log(np.where(cells.intensity > 0, cells.intensity, np.nan))
+    area = light - peak if marker else np.log(cells.size)
     if marker:
         found = _combined({"brighter": peak, "denser": -area}, order, mothers, CONDENSED)
         if len(found) == 2:  # both: a merged mask changes the area alone, and focus the brightness
-            return _signs(list(found.values()), np.fmin, area, tracks, order)
+            return Signs(*_signs(list(found.values()), np.fmin, area, tracks, order), area, light)
     looks = {"smaller": -np.log(cells.size), "rounder": -np.log(cells.elongation)}
     for name, values in (("brightness", cells.brightness), ("texture", cells.texture)):
         looks.update({f"more {name}": values, f"less {name}": -values})
@@ -60,7 +62,8 @@ def signs_of(result: Record, tracks: Tracks, order: Order) -> Signs | str:
         if len(mothers) <= PRIOR_MOTHERS:
             return "Too few cells divide to show how mitosis looks, and no marker shows it."
         return "Mothers look much like other cells here, so entry into mitosis cannot be seen."
-    return _signs(list(found.values()), lambda a, b: (a + b) / 2, area, tracks, order)
+    sign, noise = _signs(list(found.values()), lambda a, b: (a + b) / 2, area, tracks, order)
+    return Signs(sign, noise, area, np.full(len(cells), np.nan))
 
 
 class _Look(NamedTuple):
@@ -107,7 +110,9 @@ def _signs(
     area: Array,
     tracks: Tracks,
     order: Order,
-) -> Signs:
+) -> tuple[Array, float]:
+    """Return the sign and its noise."""
+
     def joined(in_mitosis: Array) -> Array:
         return reduce(join, (_over_rest(look, order, in_mitosis) / look.change for look in looks))
 
@@ -124,7 +129,7 @@ def _signs(
     soon = np.isin(order.last, tracks.anchors[:, 0]) & ~(sign[order.last] > HALFWAY)
     in_mitosis = first & np.where(soon, odds > 0, (odds > ODD_LOOK) & (cells.frame == 0))
     noise = min(look.noise / look.change for look in looks)
-    return Signs(joined(in_mitosis), noise, area)
+    return joined(in_mitosis), noise
 
 
 def _log_density(values: Array, own: Array) -> Array:

@@ -14,7 +14,6 @@ INTERPHASE, MITOTIC, DEAD = range(3)
 SWITCH = 2.5  # log odds against entering or leaving mitosis
 SURE = 4.0  # the most log odds that one frame can give
 SOFTNESS = 0.06  # of the step in the sign, where the noise is less
-FAINT = 0.05  # the least sign that is more than drift
 
 
 def decode(signs: Signs, tracks: Tracks, order: Order) -> Array:
@@ -33,11 +32,21 @@ def decode(signs: Signs, tracks: Tracks, order: Order) -> Array:
     return mitotic
 
 
-def onset(sign: Array, crossing: int, noise: float) -> int:
-    """Return the index at which a rise that has reached `crossing` left the resting level.
+def onset(sign: Array, crossing: int) -> int:
+    """Return the index at which a rise that is halfway at `crossing` left the resting level.
 
-    The states change halfway, which at a high frame rate is many frames after the first sign.
+    At a high frame rate that is many frames before. The faintest part of the rise is lost in the
+    drift, so it is taken to have lasted as long as the part from a quarter to half.
     """
-    while crossing > 1 and max(2 * noise, FAINT) < sign[crossing - 1] < sign[crossing] + noise:
-        crossing -= 1
-    return crossing
+    start = crossing
+    while start > 1 and sign[start - 1] > HALFWAY / 2:
+        start -= 1
+    slow = sign[start:crossing] < HALFWAY
+    ramp = (
+        (np.diff(sign[max(start - 1, 0) : crossing + 1]) > 0).mean() > 0.6 if slow.any() else True
+    )
+    if not ramp or sign[crossing] - sign[max(crossing - 1, 0)] > HALFWAY:  # a step, on top of drift
+        return crossing - int(
+            crossing > start and sign[crossing - 1] - sign[max(crossing - 2, 0)] > HALFWAY / 2
+        )
+    return max(start - slow.sum(), min(start, 1))
