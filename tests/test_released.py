@@ -12,6 +12,9 @@ from helpers import ROOT, read_csv
 
 import mitodix_core
 
+# Derived columns that 0.1.0 got wrong, and that are worked out anew when a result is saved.
+CORRECTED = {"mitosis_frames", "mitosis_min"}
+
 
 @pytest.fixture
 def old(tmp_path, monkeypatch):
@@ -23,7 +26,7 @@ def assert_holds(new, old, names=None):
     """Each value of the old table is in the new one."""
     assert len(new) == len(old) > 0
     for ours, theirs in zip(new, old):
-        for name in names or theirs:
+        for name in names or theirs.keys() - CORRECTED:
             if ours[name] != theirs[name]:
                 assert float(ours[name]) == pytest.approx(float(theirs[name]), rel=0.01), name
 

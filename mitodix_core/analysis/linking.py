@@ -43,8 +43,12 @@ def link(
     cells, place, anchors = anchor(cells, events, aspect, radius)
     previous, following = np.full((2, len(cells)), NONE)
     previous[anchors[:, 1:]], following[anchors[:, 0]] = anchors[:, :1], DIVIDES
-    _take(Moves(place[moves.source], place[moves.target], moves.weight), previous, following)
     where = cells.position * aspect / radius
+    # A daughter that is only part of a mask goes first, or the mask's own link would take her way.
+    parts = np.setdiff1d(anchors[:, 1:], place)
+    parts = parts[following[parts] == NONE]
+    _take(_close(cells, where, parts, np.flatnonzero(previous == NONE), 1), previous, following)
+    _take(Moves(place[moves.source], place[moves.target], moves.weight), previous, following)
     for step in range(1, LONGEST_GAP + 2):
         ends, starts = np.flatnonzero(following == NONE), np.flatnonzero(previous == NONE)
         _take(_close(cells, where, ends, starts, step), previous, following)
@@ -72,6 +76,7 @@ def _further_daughters(
     for t in range(born, born + PARTING):
         frame = np.r_[cells.rows_in(t)]
         new = frame[(previous[frame] == NONE) & ~(cells.size[frame] < least)]
+        new = new[(following[new] != NONE) | (t == cells.frame[-1])]  # not a passing mask
         near = where[np.append(sisters, rows[:1] if t == born else rows[:0])]
         found.append(new[length(where[new, None] - near).min(axis=1) < SISTER_REACH])
         sisters = np.where(following[sisters] >= 0, following[sisters], sisters)

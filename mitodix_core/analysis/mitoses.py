@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..records.arrays import Array, length
+from ..records.arrays import TINY, Array, length
 from ..records.divisions import Fate, FateDecision, Flag
 from ..records.record import Record
 from .linking import Tracks
@@ -15,12 +15,14 @@ from .signs import HALFWAY, Signs, signs_of
 from .states import DEAD, INTERPHASE, MITOTIC, decode, onset
 
 USUAL_MINUTES = 60  # of a mitosis, where none that ends in a division is seen
+PROPHASE_MINUTES = 30  # the most that chromatin takes to condense halfway
 PROLONGED = 1.5  # times the usual duration. Slippage, and death in mitosis, come after a delay.
 FEWEST_FRAMES = 3  # of such a delay: a shorter spell may be a fault of the masks or the focus
 SHRUNK = 0.3  # the log by which a cell's light falls, at least, when she comes to pieces
 REGROWN = 0.6  # the log of her area at rest, over the least that a daughter grows to
 PIECES_REACH = 2.5  # radii
 LOST = "lost"  # her track ends before the movie does
+NO_EVENT = "no_event"  # she gave cells that grew, but events.csv does not have her division
 HALVED = "halved"  # she left mitosis with about half her light: perhaps a division that was missed
 
 
@@ -87,6 +89,7 @@ class _Reader:
         self._result, self._tracks, self._order, self._cells = result, tracks, order, tracks.cells
         self._events = {row: i for i, row in enumerate(tracks.anchors[:, 0].tolist())}
         self._where = tracks.cells.position * result.aspect / result.radius
+        self._ramp = np.inf  # frames
         self.spells: list[tuple[Mitosis, Array]] = []
         self.deaths: list[tuple[int, bool]] = []
         self.dead = np.zeros(len(tracks.cells), bool)
@@ -119,30 +122,36 @@ class _Reader:
         """Take the divisions first, since they show how long a mitosis usually lasts."""
         tracks, mitotic = self._tracks, decode(signs, self._tracks, self._order)
         self._amount = signs.amount
-        runs = []
+        runs, interval = [], self._result.settings.interval
         for track in np.unique(tracks.track[mitotic]).tolist():
             rows = self._order.rows_of(track)
-            edges = np.flatnonzero(np.diff(mitotic[rows], prepend=False, append=False)).reshape(
-                -1, 2
-            )
-            for start, stop in edges.tolist():
-                start = onset(signs.sign[rows], start)
-                if rows[stop - 1] in self._events:
-                    self.add(rows[start:stop], seen=start > 0)
-                else:
-                    runs.append((rows, start, stop))
+            edges = np.flatnonzero(np.diff(mitotic[rows], prepend=False, append=False))
+            runs += [(rows, start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+        divided = [run for run in runs if run[0][run[2] - 1] in self._events]
+        lengths = [stop - start for _, start, stop in divided]
+        self._ramp = min(PROPHASE_MINUTES / (interval or TINY), float(np.median(lengths or np.inf)))
+        for rows, start, stop in divided:
+            start = self._onset(signs.sign[rows], start)
+            self.add(rows[start:stop], seen=start > 0)
         durations = [one.duration for one, _ in self.spells if one.duration]
-        usual = USUAL_MINUTES / (self._result.settings.interval or np.inf)
+        usual = USUAL_MINUTES / (interval or np.inf)
         if durations:  # the quicker ones, since a drug may hold up the others
             usual = min(float(np.percentile(durations, 25)), usual or np.inf)
         for rows, start, stop in runs:
-            if not self.dead[rows[start]]:
+            if not (self.dead[rows[start]] or rows[stop - 1] in self._events):
+                start = self._onset(signs.sign[rows], start)
                 self._read_run(signs, rows, start, stop, max(PROLONGED * usual, FEWEST_FRAMES))
+
+    def _onset(self, sign: Array, crossing: int) -> int:
+        """A rise that takes longer than chromatin does to condense began as drift."""
+        return int(max(onset(sign, crossing), np.ceil(crossing - self._ramp)))
 
     def _read_run(self, signs: Signs, rows: Array, start: int, stop: int, prolonged: float) -> None:
         """Read a spell of condensation that ends in no division."""
         frames, sign, amount = self._cells.frame[rows], signs.sign[rows], self._amount[rows]
         had = amount[start]
+        if start and np.median(amount[start:stop]) > amount[start - 1] + SHRUNK:
+            return  # light that she did not have is a neighbour's
         less = amount[start : stop + 2] < had - SHRUNK
         lasting = np.flatnonzero(less & np.append(less[1:], True) & (np.arange(len(less)) > 0))
         broken = start + lasting[0] if len(lasting) else len(rows)
@@ -155,13 +164,11 @@ class _Reader:
             lost = int(frames[-1] + 1 < len(self._result.cells_per_frame))
             if not lost or frames[-1] + 1 - frames[start] >= prolonged:
                 self.add(rows[start:], seen=start > 0, flags=(LOST,) * lost)
-        elif np.nanmin(sign[stop:], initial=1) < HALFWAY / 2 and broken == len(rows):
+        elif start and np.nanmin(sign[stop:], initial=1) < HALFWAY / 2:  # else, perhaps newborn
             top = np.median(np.nan_to_num(sign[start:stop], nan=1))
             stop = onset(1 - sign / max(top, HALFWAY), stop)
             if stop > start and frames[stop] - frames[start] >= prolonged:
-                self.add(
-                    rows[start:stop], seen=start > 0, fate=Fate.SLIPPED, exit=int(frames[stop])
-                )
+                self.add(rows[start:stop], seen=True, fate=Fate.SLIPPED, exit=int(frames[stop]))
 
     def _read_break(
         self, signs: Signs, rows: Array, start: int, broken: int, pieces: Array, prolonged: float
@@ -174,13 +181,16 @@ class _Reader:
             [rows[broken:], *map(self._order.rows_of, self._tracks.track[pieces])],
         )
         # Daughters decondense, and fragments stay as they are.
-        regrown = (
-            np.nanmax(signs.area[np.concatenate(parts)], initial=-np.inf)
-            > area[start - 1] - REGROWN
-        )
-        if regrown or max(map(len, parts)) < FEWEST_FRAMES:
-            if waited:
-                self.add(rows[start:broken], seen=True, exit=time, flags=(HALVED,))
+        regrown = [
+            np.nanmax(signs.area[own], initial=-np.inf) > area[start - 1] - REGROWN for own in parts
+        ]
+        if sum(regrown) > 1:
+            fate = Fate.DIVIDED if sum(regrown) == 2 else Fate.MULTIPOLAR
+            self.add(rows[start:broken], seen=True, fate=fate, exit=time, flags=(NO_EVENT,))
+            return
+        if any(regrown) or max(map(len, parts)) < FEWEST_FRAMES:
+            if waited or np.nanmax(signs.sign[rows[start:broken]], initial=0) > 2 * HALFWAY:
+                self.add(rows[start:broken], seen=True, flags=(HALVED,))
             return
         self.dead[np.concatenate([*parts, rows[: 0 if waited else None][start:]])] = True
         if waited:
@@ -221,7 +231,10 @@ class _Reader:
                             one,
                             fate=decision.fate,
                             exit=exit,
-                            flags=(Flag.CORRECTED if decision.fate != one.fate else Flag.ACCEPTED,),
+                            flags=(
+                                *one.flags,
+                                Flag.CORRECTED if decision.fate != one.fate else Flag.ACCEPTED,
+                            ),
                         ),
                         rows,
                     )

@@ -83,20 +83,20 @@ def _combined(
         if len(steps):
             noise = float(max(1.5 * np.median(steps), 1e-3 * np.nanstd(values), TINY))
             start = _Look(values, noise, prior or PLAIN * noise)
-            changes = _over_rest(start, order, np.zeros(len(values), bool))[mothers]
+            changes = _over_rest(start, order.steps, np.zeros(len(values), bool))[mothers]
             change = float(np.median([*changes[np.isfinite(changes)], *[prior] * PRIOR_MOTHERS]))
             if change > max(PLAIN * noise, prior / 4):
                 found[name] = _Look(values, noise, change)
     return found
 
 
-def _over_rest(look: _Look, order: Order, in_mitosis: Array) -> Array:
+def _over_rest(look: _Look, steps: Sequence[tuple[Array, Array]], in_mitosis: Array) -> Array:
     """Return each value over her resting level, which follows slow drift but waits out a mitosis.
 
     `in_mitosis` says which tracks start in it.
     """
     rest, over = look.values - in_mitosis * look.change, in_mitosis * look.change
-    for rows, before in order.steps:
+    for rows, before in steps:
         level = np.where(np.isnan(rest[before]), look.values[rows], rest[before])
         over[rows] = above = look.values[rows] - level
         drift = np.where(above < 0, FALL * above, np.minimum(above, look.noise) * RISE)
@@ -113,10 +113,11 @@ def _signs(
 ) -> tuple[Array, float]:
     """Return the sign and its noise."""
 
-    def joined(in_mitosis: Array) -> Array:
-        return reduce(join, (_over_rest(look, order, in_mitosis) / look.change for look in looks))
+    def joined(steps: Sequence[tuple[Array, Array]], in_mitosis: Array) -> Array:
+        return reduce(join, (_over_rest(look, steps, in_mitosis) / look.change for look in looks))
 
-    sign = joined(np.zeros(len(area), bool))
+    nobody = np.zeros(len(area), bool)
+    sign = joined(order.steps, nobody)
     # A cell with no past is judged by her size and shape, against those seen to enter mitosis.
     cells, odds = tracks.cells, np.zeros(len(area))
     if (sign > 0.7).sum() > 2 * PRIOR_MOTHERS:
@@ -129,7 +130,10 @@ def _signs(
     soon = np.isin(order.last, tracks.anchors[:, 0]) & ~(sign[order.last] > HALFWAY)
     in_mitosis = first & np.where(soon, odds > 0, (odds > ODD_LOOK) & (cells.frame == 0))
     noise = min(look.noise / look.change for look in looks)
-    return joined(in_mitosis), noise
+    # A young nucleus is dense already. If she slips, her way out shows more than her way in.
+    sign = joined(order.steps, in_mitosis)
+    backwards = joined([(before, rows) for rows, before in order.steps[::-1]], nobody)
+    return np.fmax(sign, np.minimum(3 * sign, (sign + backwards) / 2)), noise
 
 
 def _log_density(values: Array, own: Array) -> Array:

@@ -35,7 +35,7 @@ def of_frames(result: Outcome) -> dict[str, Array]:
     )
     times, in_mitosis = np.reshape(course.deaths, (-1, 2)).astype(int).T
     for name, weights in (("deaths", None), ("interphase_deaths", 1 - in_mitosis)):
-        columns[name] = np.bincount(times, weights, len(cells))[: len(cells)] * known
+        columns[name] = np.bincount(times.clip(max=len(cells) - 1), weights, len(cells)) * known
     return columns
 
 

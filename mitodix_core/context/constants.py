@@ -135,6 +135,7 @@ PARTING = 0.4  # sisters have parted by the time that ordinary steps add up to t
 VALLEY_WEIGHT = 0.5  # their distance has been weighed already
 BESIDE_CHROMATIN = 0.6  # weight of the learnt cues where those of a marker say much the same
 REGROWTH = (-0.8, -0.2), (6, -6)  # the parts' size over their mother's, and log odds of death
+FEWEST_REGROWN = 3  # divisions from which the course of regrowth is known
 LONGEST_REGROWTH = 100  # frames: more than it takes at a minute a frame
 DEATH_SHARE = 0.02  # prior, of what looks like a division
 

@@ -17,17 +17,23 @@ def regrowth(
 ) -> Array:
     """Return the log of the size that the two parts reach, over the most that their mother had.
 
-    It is NaN until they have been followed for longer than this movie's newborns take to regrow.
+    This movie's newborns set the time that it takes. It is NaN where it is too soon to tell.
     """
     cells, mother, parts = graph.cells, splits[:, 0], splits[:, 1:].T
     was = np.where(past.step != np.arange(len(graph)), past.greatest(cells.size), np.nan)[mother]
-    likely = divisions > 0.5
-    trail = future.follow(parts[:, likely], c.LONGEST_REGROWTH)
-    regrown = np.log(cells.size[trail].sum(axis=1) / was[likely]) > c.REGROWTH[0][1]
+    trail = future.follow(parts[:, divisions > 0.5], c.LONGEST_REGROWTH)
+    curves = np.log(cells.size[trail].sum(axis=1) / was[divisions > 0.5])
+    regrown = curves > c.REGROWTH[0][1]
     needed = regrown.argmax(axis=0)[regrown.any(axis=0)]
-    patience = max(2 * np.median(needed) if len(needed) else 0, c.SOON)
-    seen_out = cells.frame[future.end] - cells.frame >= patience
-    return np.log(np.where(seen_out, future.greatest(cells.size), np.nan)[parts].sum(axis=0) / was)
+    seen = (cells.frame[future.end] - cells.frame)[parts].min(axis=0)
+    reached = np.log(future.greatest(cells.size)[parts].sum(axis=0) / was)
+    if len(needed) < c.FEWEST_REGROWN:
+        return np.where(seen >= max(2 * needed.max(initial=0), c.SOON), reached, np.nan)
+    # Where the movie ends first, allow for what its newborns still lack at that age.
+    lacking = np.minimum(
+        np.median(np.maximum.accumulate(curves[:, regrown.any(axis=0)]), axis=1), 0
+    )
+    return np.where(seen >= 2, reached - lacking[np.minimum(seen, c.LONGEST_REGROWTH)], np.nan)
 
 
 def dying(regrown: Array, divisions: Array) -> Array:

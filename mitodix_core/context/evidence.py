@@ -26,8 +26,10 @@ def is_marker(cells: Hypotheses, moves: Array) -> bool:
     """
     masks, closeness = cells[cells.kind == MASK], -length(np.subtract(*cells.centre[moves.T]))
     early, late = moves[mutual_best(moves, closeness, len(cells))].T
-    visible = (masks.level * masks.contrast > masks.brightness / 2).mean()
-    if not len(late) or visible < c.MARKER_VISIBLE or masks.confirmed.mean() < c.MARKER_OUTLINED:
+    stands_out = masks.level * masks.contrast > masks.brightness / 2
+    # By area, so that debris does not outvote the cells.
+    visible, outlined = (masks.size @ x / masks.size.sum() for x in (stands_out, masks.confirmed))
+    if not len(late) or visible < c.MARKER_VISIBLE or outlined < c.MARKER_OUTLINED:
         return False
     extent = np.sqrt(cells.size * cells.intensity / cells.brightness)
     light, size = (abs(np.log(x[late] / x[early])) for x in (cells.intensity, extent))

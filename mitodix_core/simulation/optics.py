@@ -23,7 +23,7 @@ def draw(culture: Culture, stage: Array) -> tuple[Array, Array]:
         waves = np.cos(inner @ nucleus.texture[:, :-1].T + nucleus.texture[:, -1])
         texture = np.exp(0.18 * waves.sum(axis=-1) / np.sqrt(WAVES / 2))
         density = nucleus.amount(culture.time) / 1.5 / np.prod(semi_axes / scene.radius)
-        faded = nucleus.mitosis - culture.time < scene.fading
+        faded = 0 <= nucleus.mitosis - culture.time < scene.fading
         light[box] += (depth < 1) * texture * density * (0.05 if faded else 1)
         if not faded:
             tracks[box][depth < closest[box]] = nucleus.track
