@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..api.job import Job
-from ..readers.files import is_zarr, positions
+from ..readers.files import positions
+from ..readers.formats import is_zarr
 from ..readers.movie_list import MOVIES, TABLES, read_movie_list
 from ..readers.series import matching
 from ..records.errors import InputError

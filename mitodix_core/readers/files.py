@@ -10,11 +10,11 @@ from typing import Any
 
 from ..records.arrays import Array
 from ..records.errors import InputError
+from .formats import is_zarr, open_source
 from .movie import LABELS, SourceMovie, labels_like
 from .series import image_files, in_order
 from .source import Ambiguous, Index, Source, reading
 from .tiff import Tiff, read_plane
-from .vendor import PLUGINS, Vendor
 
 
 def open_movie(
@@ -30,7 +30,7 @@ def open_movie(
     with reading(path):
         files = [path] if path.is_file() or is_zarr(path) else image_files(path)
         stacks = in_order(files, are_times="T" in (axes or "").upper(), allow_gaps=allow_gaps)
-        source = _open(stacks[0][0], position)
+        source = open_source(stacks[0][0], position)
     try:
         # Each file of a multi-file OME-TIFF opens all of them.
         whole = dict(zip(source.axes, source.shape)).get("T") == len(stacks)
@@ -58,15 +58,10 @@ def positions(path: Path) -> list[str]:
     """Return the names of a file's positions, or none if it has one alone."""
     try:
         if path.is_file() or is_zarr(path):
-            _open(path, None).close()
+            open_source(path, None).close()
     except Ambiguous as several:
         return list(several.names)
     return []
-
-
-def is_zarr(path: Path) -> bool:
-    """Say whether a folder is a Zarr store."""
-    return any((path / name).is_file() for name in (".zattrs", "zarr.json"))
 
 
 def _read_like(first: Source, path: Path, index: Index) -> Array:
@@ -75,18 +70,7 @@ def _read_like(first: Source, path: Path, index: Index) -> Array:
         with suppress(InputError):  # tifffile knows more codecs, and words its errors better
             if (plane := read_plane(path)).shape == first.shape:
                 return plane
-    with closing(_open(path, first.position)) as source:
+    with closing(open_source(path, first.position)) as source:
         if source.shape != first.shape:
             raise InputError(f"{path} has shape {source.shape}, but {first.name} {first.shape}")
         return source.read(index)
-
-
-def _open(path: Path, position: int | str | None) -> Source:
-    suffix = ".zarr" if is_zarr(path) else path.suffix.lower()
-    if suffix in PLUGINS:
-        return Vendor(path, suffix, position)
-    if suffix == ".png":
-        from .png import Png
-
-        return Png(path)
-    return Tiff(path, position)

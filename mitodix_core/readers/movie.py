@@ -14,6 +14,7 @@ from ..records.arrays import Array
 from ..records.errors import InputError
 from ..records.movie import Movie
 from .axes import is_one_colour, name_axes
+from .pages import check_pages
 from .source import Index, Source, listed, pick
 
 ALL, LABELS = "all channels", "labels"  # what to read, other than a channel
@@ -34,6 +35,7 @@ class SourceMovie(Movie):
         stacks: Sequence[Sequence[Path]] = (),
         read_file: Callable[[Path, Index], Array] | None = None,
     ) -> None:
+        source = check_pages(source, axes, holds_time=len(stacks) < 2, labels=channel == LABELS)
         self.source, self._stacks, self._read_file = source, stacks, read_file
         self.files = [stack[0] for stack in stacks]
         self._series = len(stacks) > 1

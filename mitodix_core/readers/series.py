@@ -12,8 +12,9 @@ import numpy as np
 
 from ..records.errors import InputError
 from ..records.files import EXPORTS, OWN_MASKS
+from .formats import ARRAY_SUFFIXES
 
-SUFFIXES = (".tif", ".tiff", ".png")
+SUFFIXES = (".tif", ".tiff", ".png", ".stk", ".lsm")
 # The letters before a number that say that it counts something else than time.
 NOT_TIME = re.compile(r"(?<![a-z])(s|site|p|pos|position|xy|w|c|ch|channel|z|well)[ _-]?$")
 TIME, DEPTH = (re.compile(rf"(?<![a-z])({words})[ _-]?$") for words in ("t|time|frame", "z|slice"))
@@ -29,10 +30,11 @@ def image_files(path: Path) -> list[Path]:
     found = sorted(path.iterdir()) if path.is_dir() else matching(path)
     if not found and not path.exists():
         raise InputError(f"{path} does not exist")
+    pictured = any(file.suffix.lower() in SUFFIXES for file in found)
     files = [
         file
         for file in found
-        if file.suffix.lower() in SUFFIXES
+        if file.suffix.lower() in (SUFFIXES if pictured else ARRAY_SUFFIXES)
         and not file.name.startswith((".", "~$"))
         and not re.search(r"_thumb(_|\.)", file.name.lower())  # MetaMorph's previews
         and file.name not in (OWN_MASKS, EXPORTS["movie"].file)
