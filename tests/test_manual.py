@@ -1,19 +1,40 @@
-"""The Python page of the manual runs as it is printed."""
+"""The manual's Python runs as it is printed, and its tables are complete."""
 
 import re
 
 import pytest
 from helpers import ROOT
 
+from mitodix_core import detect
+
+
+def run(page):
+    text, names = (ROOT / "docs" / page).read_text(encoding="utf-8"), {}
+    for number, block in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL), 1):
+        exec(compile(block, f"{page}, example {number}", "exec"), names)
+    return names
+
+
+@pytest.mark.extras
+def test_the_tutorial_finds_the_drugs_delay(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    assert run("tutorial.md")["medians"] == pytest.approx({"control": 50, "drug": 230}, rel=0.21)
+
+
+def test_the_results_page_names_every_column(movie):
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    result = detect(movie.images, movie.labels, interval=30, channels={"1": movie.images})
+    for table in ("mitoses", "tracks", "traces", "frames", "summary"):
+        for name in result.columns(table):
+            stem = re.sub(r"_(low|high|min|hours)$|^mitoses_", "", name)
+            assert re.search(rf"`(\w+_)?{stem}(_\w+)?`", page), (table, name)
+
 
 @pytest.mark.extras
 def test_every_example_of_the_python_page_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    names = {}
-    for number, block in enumerate(re.findall(r"```python\n(.*?)```", page, re.DOTALL), 1):
-        exec(compile(block, f"api.md, example {number}", "exec"), names)
-
+    names = run("api.md")
     true = len(names["movie"].divisions)
     for name in ("result", "from_arrays", "from_masks", "second", "again", "streamed"):
         assert len(names[name].events) == true > 0, name

@@ -15,7 +15,11 @@ def save_score(score: Score, folder: Path) -> None:
     """Write score.json, curves.csv and curves.png."""
     curve = score.curve
     names = ["threshold", "tp", "fp", "precision", "recall", "false_positive_rate", "f1"]
-    with staging(folder) as scratch:
+    earlier = folder / "score.json"
+    own = earlier.is_file() and all(
+        f'"{name}"'.encode() in earlier.read_bytes() for name in score.figures()
+    )
+    with staging(folder, replaces=own) as scratch:
         (scratch / "score.json").write_text(json.dumps(score.figures(), indent=2) + "\n")
         (scratch / "curves.csv").write_bytes(csv_bytes({n: getattr(curve, n) for n in names}))
         _plot(score, scratch / "curves.png")

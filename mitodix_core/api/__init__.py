@@ -6,6 +6,7 @@ from ..analysis.programme import check_solver
 from ..exports import check_exports
 from ..store.folder import claim_outputs
 from ..store.ownership import read_record
+from ..store.tables import saved_table
 from ..system.extras import require
 from ..system.names import folder_name
 from ..system.parallel import cores
@@ -31,5 +32,6 @@ __all__ = [
     "read_record",
     "require",
     "save_score",
+    "saved_table",
     "write_again",
 ]

@@ -106,7 +106,9 @@ def detect(
         given["labels"] = _opened(masks, LABELS, position, axes)
     movie = next(iter(given.values()), None)
     if isinstance(points, (str, PathLike)):
-        points = read_points(points, settings=Settings.of(movie.scale if movie else {}, settings))
+        points = read_points(
+            points, settings=Settings.of(movie.scale if movie else {}, settings), images=movie
+        )
     if points is not None:
         table = points if isinstance(points, Points) else Points(_rows_of(points), {})
         given["points"] = table.by_frame(movie)

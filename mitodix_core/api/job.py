@@ -35,6 +35,7 @@ class Job:
     allow_gaps: bool = False
     frame_base: int | None = None
     units: str | None = None
+    columns: str | None = None
     skip_checks: bool = False
     report: bool = True
     export: Sequence[str] = ()
@@ -77,7 +78,11 @@ class Job:
                 labels = files.enter_context(opened)
             settings = Settings.of(images.scale if images else {}, self.settings)
             table: Any = {"frame_base": self.frame_base, "units": self.units, "settings": settings}
-            points = read_points(self.points, **table) if self.points else None
+            points = (
+                read_points(self.points, **table, columns=self.columns, images=images)
+                if self.points
+                else None
+            )
             if self.stamp and (first := images or labels or points):
                 first.description["stamp"] = self.stamp
             segments = not (masks or self.points)

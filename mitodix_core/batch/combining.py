@@ -10,10 +10,11 @@ from urllib.parse import quote
 import numpy as np
 from scipy.special import stdtrit
 
-from ..readers.tables import number, read_sheet
+from ..readers.tables import number
 from ..records.files import REPORT, REVIEWED
 from ..report.html import page_bytes
 from ..store.ownership import claim, hand_over, json_bytes
+from ..store.tables import saved_table
 from ..system.atomic import staging
 from ..system.columns import columns_of, csv_bytes, rows_of
 from .plan import OWN_FILES, Entry
@@ -32,12 +33,10 @@ def combine(entries: list[Entry], errors: Mapping[str, str], folder: Path) -> in
     for entry in entries:
         home, error = Path(entry.job.out), errors.get(entry.name, "")
         tables = home / REVIEWED if (home / REVIEWED).is_dir() else home
-        figures = {} if error else _rows(tables / SUMMARY, "divisions")[0]
+        figures = {} if error else _rows(tables, "summary")[0]
         status = "failed" if error else "done" if tables == home else "reviewed"
         summary.append(_joined(entry, {"status": status, **figures, "error": error}))
-        events += [
-            _joined(entry, row) for row in ([] if error else _rows(tables / EVENTS, "event"))
-        ]
+        events += [_joined(entry, row) for row in ([] if error else _rows(tables, "events"))]
         link = f"{quote(home.name)}/{REPORT}" if not error and (home / REPORT).exists() else None
         shown.append(
             {
@@ -65,8 +64,8 @@ def combine(entries: list[Entry], errors: Mapping[str, str], folder: Path) -> in
     return len(events)
 
 
-def _rows(path: Path, needed: str) -> list[dict[str, str]]:
-    sheet = read_sheet(path, [needed])
+def _rows(folder: Path, name: str) -> list[dict[str, str]]:
+    sheet = saved_table(folder, name)
     return [dict(zip(sheet.header, row)) for _, row in sheet.rows]
 
 

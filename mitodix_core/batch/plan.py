@@ -15,9 +15,10 @@ from ..readers.formats import is_zarr
 from ..readers.movie_list import MOVIES, TABLES, read_movie_list
 from ..readers.series import matching
 from ..records.errors import InputError
-from ..records.files import VERSION
+from ..records.files import RUN, VERSION
 from ..records.settings import numbers
 from ..store.ownership import read_record
+from ..store.tables import saved_table
 from ..system.atomic import finish
 from ..system.names import folder_name
 
@@ -97,12 +98,15 @@ def is_done(job: Job) -> bool:
     folder = Path(job.out)
     try:
         finish(folder)
-        record = read_record(folder / "run.json")
-    except (InputError, OSError):
+        record = read_record(folder / RUN)
+        for name in ("events", "summary"):
+            saved_table(folder, name)
+        inputs = [one for one in record["inputs"].values() if isinstance(one, dict)]
+        return any(one.get("stamp") == job.stamp for one in inputs) and all(
+            (folder / name).exists() for name in record["files"]
+        )
+    except (InputError, OSError, KeyError):
         return False
-    return any(
-        isinstance(one, dict) and one.get("stamp") == job.stamp for one in record["inputs"].values()
-    ) and all((folder / name).exists() for name in record["files"])
 
 
 def _contents(path: Path) -> list[Path]:

@@ -42,11 +42,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> str:
     """Score and return the summary line."""
-    from ..api import evaluate, save_score
+    from ..api import evaluate, save_score, saved_table
     from ..readers import open_movie
     from ..readers.divisions import read_divisions
 
     record = _run_record(options.events.with_name("run.json"))
+    if record and options.events.name == "events.csv":
+        saved_table(options.events.parent, "events")
     scale: Any = {
         name: getattr(options, name) or record.get(name) for name in ("spacing", "pixel_size")
     }

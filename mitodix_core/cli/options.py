@@ -50,7 +50,7 @@ def add_tables(parser: ArgumentParser) -> None:
     """Add the options that say how a table counts."""
     add = parser.add_argument_group("reading a table").add_argument
     usual = "Default: as in the tool that the columns identify, else"
-    add("--frame-base", type=int, choices=(0, 1), help=f"The first frame's number. {usual} 0.")
+    add("--frame-base", type=int, metavar="N", help=f"The first frame's number. {usual} 0.")
     add("--units", choices=("pixels", "um"), help=f"The unit of positions. {usual} pixels.")
 
 
@@ -70,6 +70,9 @@ def add_detection(parser: ArgumentParser) -> None:
     """Add what `detect` and `batch` share."""
     add = parser.add_argument
     add_exports(parser)
+    add(
+        "--columns", metavar="FRAME,X,Y[,Z]", help="Their names in the table of points, if unusual."
+    )
     add("--no-report", dest="report", action="store_false", help="Do not write report.html.")
     add(
         "--skip-checks",

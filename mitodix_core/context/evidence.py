@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records.arrays import TINY, Array, best_by, length
+from ..records.arrays import TINY, Array, best_by, length, weighted_median
 from . import constants as c
 from .hypotheses import MASK, Hypotheses
 
@@ -26,6 +26,8 @@ def is_marker(cells: Hypotheses, moves: Array) -> bool:
     """
     masks, closeness = cells[cells.kind == MASK], -length(np.subtract(*cells.centre[moves.T]))
     early, late = moves[mutual_best(moves, closeness, len(cells))].T
+    whole = cells.size[early] > weighted_median(masks.size, masks.size) / 2
+    early, late = early[whole], late[whole]
     stands_out = masks.level * masks.contrast > masks.brightness / 2
     # By area, so that debris does not outvote the cells.
     visible, outlined = (masks.size @ x / masks.size.sum() for x in (stands_out, masks.confirmed))

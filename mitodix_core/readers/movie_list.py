@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Collection, Sequence
 
 from ..records.errors import InputError
-from .tables import read_sheet
+from .tables import WORKBOOKS, read_sheet
 
-TABLES = (".csv", ".tsv", ".txt")
+TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MOVIES = ("images", "labels", "points", "lineage")  # any one of these makes a movie
 PATHS = (*MOVIES, "divisions")
 
@@ -31,8 +31,6 @@ def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -
     columns, listed = {name: sheet.texts(name) for name in names}, []
     for i, (line, _) in enumerate(sheet.rows):
         row = {name: column[i] for name, column in columns.items()}
-        if "\ufffd" in "".join([*row, *row.values()]):
-            raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as CSV UTF-8.")
         for name in needed:
             if not row[name]:
                 raise InputError(f"{path}, line {line}: {name} is empty")

@@ -1,4 +1,4 @@
-"""CSV tables, as spreadsheets, Fiji, TrackMate and CellProfiler save them."""
+"""Tables, as spreadsheets, Fiji, TrackMate and CellProfiler save them."""
 
 from __future__ import annotations
 
@@ -6,17 +6,23 @@ import csv
 import math
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Sequence
+from typing import Iterator, Sequence
 
 import numpy as np
 
 from ..records.arrays import Array
 from ..records.errors import InputError
 from .scale import micrometres
+from .source import reading
 
 SEPARATORS = ",;\t"
-UNIT = re.compile(r"[(\[](px|pixels?|[u\xb5\u03bc]m|microns?)[)\]]\s*$")  # as in "X (px)"
+UNIT = re.compile(
+    r"[(\[](px|pixels?|[u\xb5\u03bc]m|microns?|inch|inches)[)\]]\s*$"
+)  # as in "X (px)"
+WORKBOOKS, ENCODINGS = (".xlsx", ".xlsm"), ["utf_8", "utf_16", "cp1252"]
 HEADER_WITHIN = 50  # lines
 
 
@@ -29,10 +35,10 @@ class Sheet:
     header: list[str]  # as written
     rows: list[tuple[int, list[str]]]  # each with its line number
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         """The names in lower case, with underscores between words."""
-        return [re.sub(r"[\s_-]+", "_", UNIT.sub("", name).strip().lower()) for name in self.header]
+        return list(map(column_name, self.header))
 
     def find(self, pattern: str) -> str | None:
         """Return the column that the first fitting choice of "a|b|c" names."""
@@ -69,7 +75,9 @@ class Sheet:
                 break
             words, count = [*words, texts[1].strip("()[]")], count + 1
         units = ["pixels" if w.startswith(("px", "pixel")) else w for w in words]
-        known = (unit for unit in units if unit == "pixels" or micrometres(1, unit))
+        known = (
+            unit for unit in units if unit in ("pixels", "inch", "inches") or micrometres(1, unit)
+        )
         return replace(self, rows=self.rows[count:]), next(known, None)
 
     def frames(self, name: str = "frame", base: int = 0) -> Array:
@@ -83,6 +91,15 @@ class Sheet:
         return frames.astype(int) - base
 
 
+def column_name(written: str) -> str:
+    """Return a name as `Sheet.columns` has it.
+
+    >>> column_name("Spot position X (px)")
+    'spot_position_x'
+    """
+    return re.sub(r"[\s_-]+", "_", UNIT.sub("", written).strip().lower())
+
+
 def number(text: str, separator: str = ",") -> float:
     """Return NaN for what is no number. Between commas, a quoted 1,234 may be a thousand."""
     if separator != "," or not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
@@ -94,21 +111,63 @@ def number(text: str, separator: str = ",") -> float:
 
 
 def read_sheet(path: Path, needed: Sequence[str]) -> Sheet:
-    """Read a table. Its header is the first row that fits each `needed` pattern of `Sheet.find`."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines(keepends=True)
-        for separator in SEPARATORS:
-            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            for _, header in zip(range(HEADER_WITHIN), reader):
-                if all(map(Sheet(path, separator, header, []).find, needed)):
-                    if lines[reader.line_num - 1].startswith(f" {separator}"):
-                        header[0] = " "  # the mark of a table from Fiji
-                    rows = [(reader.line_num, r) for r in reader if "".join(r).strip()]
-                    return _checked(Sheet(path, separator, header, rows))
-    except (OSError, csv.Error) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
-    names = ", ".join(pattern.partition("|")[0] for pattern in needed)
-    raise InputError(f"{path} must be a UTF-8 CSV file with the columns {names}")
+    """Read a table. Its header is the first row that fits each `needed` pattern of `Sheet.find`.
+
+    Where one row does not name the columns apart, the row below or above completes the names.
+    """
+    for separator, listed in grids(path):
+        top = list(islice(listed, HEADER_WITHIN))
+        for i, (_, header) in enumerate(top):
+            above, below = (top[j][1] if 0 <= j < len(top) else [] for j in (i - 1, i + 1))
+            twice = {name for name in header if header.count(name) > 1}
+            alone = [
+                f"{a} {h}" if h in twice and a else h
+                for h, a in zip_longest(header, above[: len(header)])
+            ]
+            for names, used in ((alone, 1), (list(map(" ".join, zip(header, below))), 2)):
+                sheet = Sheet(path, separator, names, [])
+                if all(map(sheet.find, needed)) and (used == 1 or twice - {""}):
+                    rows = [
+                        row for row in chain(top[i + used :], listed) if "".join(row[1]).strip()
+                    ]
+                    return _checked(replace(sheet, rows=rows))
+    wanted = ", ".join(pattern.partition("|")[0] for pattern in needed)
+    raise NoHeader(f"{path} must be a table with the columns {wanted}")
+
+
+class NoHeader(InputError):
+    """No row names the columns that are needed."""
+
+
+def grids(path: Path) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    """Yield each way to read a file as numbered rows: its separators, or a workbook's sheets."""
+    with reading(path):
+        if path.suffix.lower() in WORKBOOKS:
+            import openpyxl  # CellProfiler lacks both libraries
+
+            for page in openpyxl.load_workbook(path, data_only=True).worksheets:
+                yield (
+                    ";",
+                    enumerate(
+                        (["" if v is None else str(v) for v in row] for row in page.values), 1
+                    ),
+                )
+            return
+        import charset_normalizer
+
+        text = charset_normalizer.from_path(path, threshold=1, cp_isolation=ENCODINGS).best()
+        lines = str(text or "").splitlines(keepends=True)
+    for separator in SEPARATORS:
+        yield separator, _rows(path, lines, separator)
+
+
+def _rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    with reading(path):
+        for row in reader:
+            if lines[reader.line_num - 1].startswith(f" {separator}"):
+                row[0] = " "  # in a header, the mark of a table from Fiji
+            yield reader.line_num, row
 
 
 def _checked(sheet: Sheet) -> Sheet:

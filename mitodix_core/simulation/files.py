@@ -14,7 +14,7 @@ from .movie import SimulatedMovie
 
 def save_movie(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
     """Write images.tif, labels.tif and the truth, divisions.csv."""
-    with staging(folder) as scratch:
+    with staging(folder, replaces=False) as scratch:
         for name, stack in (("images", movie.images), ("labels", movie.labels)):
             metadata = {
                 "axes": "T"
@@ -27,7 +27,7 @@ def save_movie(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
 
 def save_frames(movie: SimulatedMovie, folder: Path, prefix: str = "") -> None:
     """Write t000_image.tif, t000_labels.tif and so on, and divisions.csv."""
-    with staging(folder) as scratch:
+    with staging(folder, replaces=False) as scratch:
         for name, stack in (("image", movie.images), ("labels", movie.labels)):
             for t, frame in enumerate(stack):
                 tifffile.imwrite(scratch / f"{prefix}t{t:03d}_{name}.tif", frame)

@@ -91,6 +91,7 @@ def run_record(result: Outcome, files: dict[str, str]) -> bytes:
             "fingerprint": result.fingerprint,
             "frame_shape": result.shape,
             "events": len(result.events),
+            "rows": {"candidates": len(result.near_misses), "tracks": len(result.tracks.cells)},
             "estimated": result.estimated,
             "cues": result.cue_names,
             "channels": result.channel_names,

@@ -15,7 +15,7 @@ from ..analysis.outcome import Outcome
 from ..imaging.masks import find_masks
 from ..readers.divisions import read_divisions
 from ..readers.files import open_labels, open_movie
-from ..readers.tables import Sheet, read_sheet
+from ..readers.tables import Sheet
 from ..records.arrays import nearest
 from ..records.cells import CHANNEL_MEASURES, Cells, Moves, decimals_for
 from ..records.divisions import ROLES, Cell, Division, NearMiss, cells_at
@@ -25,6 +25,7 @@ from ..records.movie import Frames
 from ..records.settings import Settings
 from ..system.atomic import finish
 from .ownership import read_record
+from .tables import saved_table
 
 SIZES = ("size", "intensity", "elongation")
 
@@ -36,13 +37,13 @@ def read_result(folder: Path) -> Outcome:
         raise InputError(f"{folder} is no result folder: it has no run.json")
     run = read_record(folder / "run.json")
     try:
-        cells, moves = _tracks(folder / "tracks.csv", len(run["frame_shape"]), run["channels"])
+        cells, moves = _tracks(
+            saved_table(folder, "tracks"), len(run["frame_shape"]), run["channels"]
+        )
         settings, cues = Settings(**run["settings"]), tuple(run["cues"])
         aspect = settings.aspect(len(run["frame_shape"]))
         decimals = decimals_for(run["estimated"]["radius"] or 1)
-        events, misses = (
-            read_sheet(folder / f"{n}.csv", ["frame"]) for n in ("events", "candidates")
-        )
+        events, misses = (saved_table(folder, n) for n in ("events", "candidates"))
         listed = [
             d
             for sheet in (events, misses)
@@ -72,8 +73,10 @@ def read_result(folder: Path) -> Outcome:
             segmented=not run["inputs"].keys() & {"labels", "points"},
             folder=folder,
         )
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{folder / RUN} is damaged: {error}") from error
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{folder / RUN} is damaged: {type(error).__name__} {error}") from error
 
 
 def with_pixels(result: Outcome, files: ExitStack) -> Outcome:
@@ -112,8 +115,7 @@ def _has_cells_of(labels: Frames, result: Outcome) -> bool:
     return True
 
 
-def _tracks(path: Path, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:
-    sheet = read_sheet(path, ["frame", "track"])
+def _tracks(sheet: Sheet, ndim: int, channels: list[str]) -> tuple[Cells, Moves]:
     # Release 0.1.0 wrote the plain means alone, and no brightness or texture.
     places = {name.strip(): column for name, column in zip(sheet.header, sheet.columns)}
     names = [

@@ -6,6 +6,7 @@ into place, and if that is cut short, the next command that uses the folder fini
 
 from __future__ import annotations
 
+import filecmp
 import os
 import shutil
 import tempfile
@@ -21,10 +22,17 @@ LAST = ("run.json", "batch.json")  # so they never describe files that are not t
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose files and folders replace their namesakes in `folder`."""
+def staging(folder: Path, *, replaces: bool = True) -> Iterator[Path]:
+    """Yield a scratch folder whose files and folders replace their namesakes in `folder`.
+
+    Unless it `replaces`, a namesake with other contents stops it, and nothing is written.
+    """
     with _scratch(folder) as scratch:
         yield scratch
+        for new in () if replaces else sorted(scratch.iterdir()):
+            old = folder / new.name
+            if old.exists() and not filecmp.cmp(old, new, shallow=False):
+                raise InputError(f"{old} exists, and would be replaced: move it, or save elsewhere")
         try:
             scratch.rename(folder / COMMITTED)
             finish(folder)

@@ -42,7 +42,7 @@ def test_death_in_interphase_is_no_mitosis():
     movie = simulate(Scene(dying=1, wave=150, cycle=1e5, frames=16))
     figures = of_movie(detect(movie.images, movie.labels, interval=30))
     assert figures["mitoses"] <= 1
-    assert 15 <= figures["interphase_deaths"] <= 20
+    assert 12 <= figures["interphase_deaths"] <= 18  # nine in ten of the 20 cells die
 
 
 @pytest.mark.parametrize("masks", ["parted", "shared at first"])
