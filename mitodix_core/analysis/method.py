@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import tee
 from typing import Any, Iterable, NamedTuple
 
 import numpy as np
 
 from ..imaging.alignment import Alignment
 from ..imaging.channels import measure_channels
-from ..imaging.checks import check_fluorescence
+from ..imaging.checks import OVERRIDE, check_fluorescence
 from ..imaging.depth import z_step
-from ..imaging.frame import Frame, checked_aspect, frame_from_labels, frame_from_points
+from ..imaging.frame import Frame, checked_aspect, frame_from_labels, frame_from_points, holds_dots
+from ..imaging.masks import radius_of
+from ..imaging.meaning import INSTANCES
 from ..imaging.segmentation import segment
 from ..imaging.size import movie_radius
-from ..records.arrays import Array, Table, concatenate
+from ..records.arrays import Array, Table, concatenate, weighted_median
 from ..records.cells import Cells, Moves, elongation
 from ..records.divisions import ROLES, NearMiss
+from ..records.errors import InputError
 from ..records.movie import Movie, Shot, naming_files
 from ..records.record import Findings
 from ..records.settings import Settings
@@ -25,6 +30,7 @@ from ..system.spool import Spool
 from .decision import decide
 
 FIRST_CHECK = 10  # frames after which input that is out of step is refused
+RADIUS_OFF = 2.5  # times too small or too large: a `radius` so far from nearly all masks is wrong
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,8 @@ class CellMethod(Method):
         self.triplets = np.zeros((0, 3), int)  # their rows: a likely mother, and her daughters
         self._masks, self._segment_radius = Spool() if segments else None, 0.0
         self._alignment = None if segments or skip_checks else Alignment()
+        self._dots: bool | None = None  # whether the labels are, by the first frame that has any
+        self._readings: Counter[str] = Counter()
         self._radii: list[float] = []
         self._cells: list[Cells] = []
         self._channel_names: tuple[str, ...] = ()
@@ -104,7 +112,9 @@ class CellMethod(Method):
         return float(np.median(self._radii)) if self._radii else self.settings.radius or 1.0
 
     def calibrate(self, shots: Iterable[Shot]) -> None:
-        """Estimate the z step of volumes that came without a spacing."""
+        """Tell dots from outlines, and estimate the z step of volumes that have no spacing."""
+        shots, again = tee(shots)
+        self._dots = next((dots for dots in map(holds_dots, again) if dots is not None), None)
         if self.settings.spacing is None and (step := z_step(shots)):
             self._estimated["z_step"] = step
             self.settings = replace(self.settings, spacing=(step, 1.0, 1.0))
@@ -124,8 +134,12 @@ class CellMethod(Method):
         if self._masks is not None and image is not None:
             aspect = checked_aspect(t, image, self.settings)
             self._masks[t] = labels = segment(image, self._segment_radius, aspect)
+        if self._dots is None:  # frames come one at a time, and all so far were empty
+            self._dots = holds_dots(shot)
+        if self._dots and image is None and (shot.channels or self.settings.method == "published"):
+            raise InputError("the labels are dots: `channels` and `method=published` need images")
         if labels is not None:
-            frame = frame_from_labels(t, image, labels, self.settings)
+            frame = frame_from_labels(t, image, labels, self.settings, dots=bool(self._dots))
         else:
             frame = frame_from_points(t, image, np.asarray(shot.points), self.settings)
         masks, (light, measured) = frame.masks, self._measure(frame)
@@ -155,6 +169,11 @@ class CellMethod(Method):
         self._cells.append(cells)
         self._estimated["objects_left_out"] += frame.left_out
         self.cells_per_frame.append(len(cells))
+        if frame.reading and self._masks is None:
+            self._readings[frame.reading] += 1
+            self._estimated["masks"] = _in_a_phrase(self._readings)
+        if frame.index == FIRST_CHECK:
+            self._check_radius()
         if len(cells) > (0 if frame.signal.size else 1):  # a lone point has no scale
             self._radii.append(frame.radius)
         similarity, self.triplets = self._link(frame, own)
@@ -167,6 +186,7 @@ class CellMethod(Method):
 
     def find(self, images: Movie | None) -> Findings:
         """Select the divisions."""
+        self._check_radius()
         if self._alignment:
             self._alignment.check(ended=True)
         candidates, cue_names, estimated, moves = self._select()
@@ -181,6 +201,21 @@ class CellMethod(Method):
             self._masks,
         )
 
+    def _check_radius(self) -> None:
+        """Refuse a `radius` that the user's masks contradict: all lengths are in its unit."""
+        given = self.settings.radius
+        if not given or not self._readings or self._dots or self._skip_checks:
+            return
+        cells = concatenate(self._cells)
+        radii = radius_of(cells.size, cells.position.shape[1])
+        fits = abs(np.log(radii / given)) < np.log(RADIUS_OFF)
+        # By length, since specks are many and merged masks are large.
+        if radii[fits].sum() < radii.sum() / 4:
+            raise InputError(
+                f"`radius` is {given:g} pixels, but that of the masks is about "
+                f"{weighted_median(radii, radii):.3g}: correct it, or leave it out. {OVERRIDE}"
+            )
+
     def _as_measured(self, candidate: NearMiss) -> NearMiss:
         """Empty what a method took from painted masks or from discs."""
         if not self._unmeasured:
@@ -188,3 +223,12 @@ class CellMethod(Method):
         blank: Any = dict.fromkeys(self._unmeasured, np.nan)
         cells: Any = {r: replace(c, **blank) for r, c in zip(ROLES, candidate.division.cells)}
         return replace(candidate, division=replace(candidate.division, **cells))
+
+
+def _in_a_phrase(readings: Counter[str]) -> str:
+    """Name the commonest reading. Any kind of mask looks plain in a frame with few cells."""
+    special = [phrase for phrase, _ in readings.most_common() if not phrase.startswith(INSTANCES)]
+    if not special:
+        return readings.most_common(1)[0][0]
+    some, frames = readings[special[0]], sum(readings.values())
+    return special[0] + f", in {some} of {frames} frames" * (some < frames)

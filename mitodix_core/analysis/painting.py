@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..imaging.discs import draw_discs
-from ..imaging.masks import find_masks, recode
+from ..imaging.masks import recode
+from ..imaging.meaning import DOTS, find_masks
 from ..records.arrays import Array
 from .outcome import Outcome
 
@@ -19,12 +20,16 @@ def paint(result: Outcome, t: int) -> Array:
     cells, aspect = result.tracks.cells[result.tracks.cells.rows_in(t)], np.array(result.aspect)
     centres, painted = cells.position * aspect, np.zeros(result.shape, np.int32)
     key = np.zeros(len(cells), np.int64)
-    if result.labels is not None and cells.label.any():
+    outlined = DOTS not in result.estimated.get("masks", "")
+    if result.labels is not None and outlined and cells.label.any():
         labels = np.asarray(result.labels[t])
         keys, masks = find_masks(labels, aspect)
         key = cells.label
-        if keys is not labels:  # a binary mask, whose parts all have one label
-            key = masks.key[cKDTree(masks.centre).query(centres)[1]] * (key != 0)
+        if keys is not labels:  # cells share labels: each is in the nearest mask that has hers
+            key = np.zeros_like(key)
+            for label in np.intersect1d(cells.label, masks.label):
+                own, among = cells.label == label, masks[masks.label == label]
+                key[own] = among.key[cKDTree(among.centre).query(centres[own])[1]]
         distinct, first, count = np.unique(key, return_index=True, return_counts=True)
         painted = recode(keys, distinct[distinct != 0], first[distinct != 0] + 1).astype(np.int32)
         for shared in distinct[(count > 1) & (distinct != 0)]:

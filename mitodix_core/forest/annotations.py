@@ -7,7 +7,8 @@ from typing import Sequence
 
 import numpy as np
 
-from ..imaging.masks import find_masks, radius_of
+from ..imaging.masks import radius_of
+from ..imaging.meaning import find_masks
 from ..records.arrays import Array, box_around, length
 from ..records.divisions import Cell, Division
 from ..records.errors import InputError

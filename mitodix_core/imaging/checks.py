@@ -39,22 +39,47 @@ def check_cell_count(index: int, count: int) -> None:
 
 def check_labels(index: int, labels: Array) -> None:
     """Refuse an image given as labels, and a background given as an object."""
-    rows = labels.reshape(-1, labels.shape[-1])[:: max(labels.size // (10 * SAMPLES), 1)]
+    rows = _some_rows(labels)
     inside = rows[:, 1:] != 0
-    if inside.mean() > 0.05 and (rows[:, 1:] != rows[:, :-1])[inside].mean() > 0.5:
+    changing = inside.mean() > 0.05 and (rows[:, 1:] != rows[:, :-1])[inside].mean() > 0.5
+    if changing and not is_smoothed(labels):
         raise InputError(
             f"the labels of frame {index} look like an image: are the images and `labels` swapped?"
         )
     if labels.dtype.kind not in "bu" and not np.array_equal(labels, np.floor(abs(labels))):
         raise InputError(f"the labels of frame {index} are not all whole numbers from 0 up")
-    sides = labels[..., 0], labels[..., -1], labels[..., 0, :], labels[..., -1, :]
-    rim = np.sort(np.concatenate([side.ravel() for side in sides]))
-    value = rim[len(rim) // 2]
-    if value and (rim == value).mean() > 0.5 and (rows == value).mean() > 0.25:
+    # Beside pixels of 0, there is no telling which of the two is the background.
+    if (value := filling_value(labels)) and not labels.all():
         raise InputError(
             f"label {value} of frame {index} fills the background, which must be 0: "
             "set it to 0, or invert the mask"
         )
+
+
+def filling_value(labels: Array) -> int:
+    """Return the value that has half of the rim and a quarter of the frame, or 0."""
+    sides = labels[..., 0], labels[..., -1], labels[..., 0, :], labels[..., -1, :]
+    rim = np.sort(np.concatenate([side.ravel() for side in sides]))
+    value = rim[len(rim) // 2]
+    fills = value and (rim == value).mean() > 0.5 and (_some_rows(labels) == value).mean() > 0.25
+    return int(value) if fills else 0
+
+
+def is_smoothed(labels: Array) -> bool:
+    """Say whether this is a binary mask that was blurred or resized: plateaus with graded edges."""
+    rows = _some_rows(labels)
+    left, middle, right = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
+    top, inside = middle == rows.max(), middle != 0
+    if inside.all() or 10 * np.count_nonzero(top) <= np.count_nonzero(inside):
+        return False
+    left, middle, right = (side[inside & ~top] for side in (left, middle, right))
+    graded = ((left != middle) & (left != 0)) | ((right != middle) & (right != 0))
+    # One or two values around a plateau are classes.
+    return len(np.unique(middle)) >= 3 and bool(graded.mean() > 0.5)
+
+
+def _some_rows(labels: Array) -> Array:
+    return labels.reshape(-1, labels.shape[-1])[:: max(labels.size // (10 * SAMPLES), 1)]
 
 
 def check_fluorescence(image: Array) -> None:

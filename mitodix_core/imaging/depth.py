@@ -10,7 +10,8 @@ from scipy.spatial import cKDTree
 
 from ..records.arrays import Array, sum_by, weighted_median
 from ..records.movie import Shot
-from .masks import find_masks, runs_of
+from .masks import Masks, runs_of
+from .meaning import DOTS, read_masks
 
 CUBIC = 1.25  # cells are this far from round by themselves
 PLAINLY = 1.6  # the same, for the distances between them
@@ -27,8 +28,14 @@ def z_step(shots: Iterable[Shot]) -> float | None:
             return None
         if given is None:
             step, doubt = _of_points(np.asarray(shot.points, float)), PLAINLY
-        elif np.isfinite(given).all():
-            step = _of_image(given) if shot.labels is None else _of_masks(given)
+        elif not np.isfinite(given).all():
+            continue
+        elif shot.labels is None:
+            step = _of_image(given)
+        elif (reading := read_masks(given, np.ones(3))).kind == DOTS:
+            step, doubt = _of_points(reading.masks.centre), PLAINLY
+        else:
+            step = _of_masks(reading.keys, reading.masks)
         if step:
             break
     if not step or 1 / doubt < step < doubt:
@@ -36,9 +43,8 @@ def z_step(shots: Iterable[Shot]) -> float | None:
     return float(f"{np.clip(step, *STEPS):.2g}")
 
 
-def _of_masks(labels: Array) -> float | None:
+def _of_masks(keys: Array, masks: Masks) -> float | None:
     """Return the cells' median width over their depth, each as a standard deviation."""
-    keys, masks = find_masks(labels, np.ones(3))
     if not len(masks := masks.cells()):
         return None
     rows = masks.rows(keys)

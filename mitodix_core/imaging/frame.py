@@ -6,15 +6,18 @@ import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from ..records.arrays import Array
 from ..records.errors import InputError
+from ..records.movie import Shot
 from ..records.settings import Settings
 from .background import less_background
 from .checks import check_cell_count, check_frame_size, check_labels
 from .discs import discs_at, draw_discs, radius_around, radius_between
 from .grid import Grid
-from .masks import Masks, find_masks, runs_of
+from .masks import Masks, runs_of
+from .meaning import DOTS, EMPTY, STAMP, read_masks
 
 EMPTY_FRAME_RADIUS = 10.0  # an empty frame still needs a grid; nothing is measured on it
 
@@ -37,20 +40,45 @@ class Frame:
     has_image: bool = True
     has_masks: bool = True  # False for points
     left_out: int = 0  # objects of the label image that are too small or too large to be cells
+    reading: str = ""  # what the values of the label image were taken to mean
 
 
-def frame_from_labels(index: int, image: Array | None, labels: Array, settings: Settings) -> Frame:
-    """Prepare a frame that has a label image or a binary mask."""
+def frame_from_labels(
+    index: int, image: Array | None, labels: Array, settings: Settings, *, dots: bool = False
+) -> Frame:
+    """Prepare a frame that has masks of any kind. With `dots`, they only mark the centres."""
     aspect = checked_aspect(index, labels if image is None else image, settings)
     if image is not None and labels.shape != image.shape:
         raise InputError(f"frame {index} has shape {image.shape}, but its labels {labels.shape}")
     check_labels(index, labels)
-    (keys, objects), pixel = find_masks(labels, aspect), aspect.prod()
+    reading, pixel = read_masks(labels, aspect), aspect.prod()
+    keys, objects = reading[:2]
     check_cell_count(index, len(objects))
+    if dots and len(objects) and np.median(objects.size) > 2 * STAMP**labels.ndim * pixel:
+        raise InputError(f"the labels of frame {index} are outlines, but the first ones were dots")
+    if dots:
+        frame = frame_from_points(index, image, objects.centre / aspect, settings)
+        label = objects.label[cKDTree(objects.centre).query(frame.masks.centre)[1]]
+        phrase = reading._replace(kind=DOTS).phrase
+        return replace(frame, masks=replace(frame.masks, label=label), reading=phrase)
     masks = objects.cells(settings.radius, pixel)
     radius = settings.radius or (masks.typical_radius(pixel) if len(masks) else EMPTY_FRAME_RADIUS)
     frame = _frame(index, image, keys, masks, aspect, radius)
-    return replace(frame, left_out=len(objects) - len(masks))
+    # Specks alone in one frame of a movie of outlines look like dots, and say nothing.
+    phrase = "" if reading.kind in (EMPTY, DOTS) else reading.phrase
+    return replace(frame, left_out=len(objects) - len(masks), reading=phrase)
+
+
+def holds_dots(shot: Shot) -> bool | None:
+    """Say whether a frame's labels are dots. None if it has no objects to tell by."""
+    if shot.labels is None or shot.labels.ndim not in (2, 3) or min(shot.labels.shape[-2:]) <= 4:
+        return False
+    try:
+        check_labels(shot.index, shot.labels)
+    except InputError:  # raised again when the frame is measured, with the name of its file
+        return False
+    kind = read_masks(shot.labels, np.ones(shot.labels.ndim)).kind
+    return None if kind == EMPTY else kind == DOTS
 
 
 def frame_from_points(index: int, image: Array | None, points: Array, settings: Settings) -> Frame:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage as ndi
 
 from ..records.arrays import Array, Table, sum_by, weighted_median
 
@@ -73,20 +72,6 @@ def recode(image: Array, old: Array, new: Array) -> Array:
 def radius_of(size: Array | float, ndim: int) -> Array:
     """Return the radius of a disc or ball of this area or volume."""
     return np.power(size / (np.pi if ndim == 2 else 4 / 3 * np.pi), 1 / ndim)
-
-
-def find_masks(labels: Array, aspect: Array) -> tuple[Array, Masks]:
-    """Return the key image and table of a label image, or of a binary mask.
-
-    A frame with one value besides 0 is a binary mask: each connected part is a cell, and its
-    label is that value.
-    """
-    masks = measure_masks(labels, aspect)
-    if len(masks) != 1:
-        return labels, masks
-    keys = ndi.label(labels)[0]
-    parts = measure_masks(keys, aspect)
-    return keys, Masks(parts.key, np.full(len(parts), masks.label[0]), parts.centre, parts.size)
 
 
 def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:

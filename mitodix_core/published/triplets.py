@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..imaging.masks import NO_LABEL
 from ..records.arrays import Array, Table, length, nearest
 from .change import MOVE_REACH, View
 from .neighbours import stochastic_delaunay
@@ -44,7 +43,7 @@ def find_triplets(
     offsets = centres[pairs] - earlier[mother, None]
     on_her = length(offsets) < length(offsets[:, :1] - offsets[:, 1:]) / 4
     as_large = now.frame.masks.size[pairs] > 0.85 * before.frame.masks.size[mother, None]
-    if (now.frame.masks.label == NO_LABEL).all():  # discs are all one size: go by their light
+    if not now.frame.has_masks:  # discs are all one size: go by their light
         as_large = now.moments.mass[pairs] > 0.75 * before.moments.mass[mother, None]
     kept = ~(on_her & as_large).any(axis=1) & (as_mother[mother] < UNCHANGED)
     mother, pairs = mother[kept], pairs[kept]

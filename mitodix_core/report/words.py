@@ -24,6 +24,8 @@ def settings_in_words(result: Outcome) -> list[tuple[str, str]]:
     found = [(kind.capitalize(), str(path)) for kind, path in result.paths.items()]
     if not result.inputs.keys() & {"labels", "points", "model"}:
         found.append(("Masks", "Mitodix's own segmentation"))
+    if "masks" in result.estimated:
+        found.append(("Masks read as", result.estimated["masks"].capitalize()))
     return [
         *found,
         (

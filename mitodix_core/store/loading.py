@@ -12,7 +12,7 @@ import numpy as np
 from ..analysis.anchors import row_of
 from ..analysis.fusion import moves_along
 from ..analysis.outcome import Outcome
-from ..imaging.masks import find_masks
+from ..imaging.meaning import find_masks
 from ..readers.divisions import read_divisions
 from ..readers.files import open_labels, open_movie
 from ..readers.tables import Sheet
