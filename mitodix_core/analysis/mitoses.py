@@ -18,6 +18,7 @@ USUAL_MINUTES = 60  # of a mitosis, where none that ends in a division is seen
 PROPHASE_MINUTES = 30  # the most that chromatin takes to condense halfway
 PROLONGED = 1.5  # times the usual duration. Slippage, and death in mitosis, come after a delay.
 FEWEST_FRAMES = 3  # of such a delay: a shorter spell may be a fault of the masks or the focus
+UNMARKED = 2  # times as long a delay, and a plain sign, where there is no marker
 SHRUNK = 0.3  # the log by which a cell's light falls, at least, when she comes to pieces
 REGROWN = 0.6  # the log of her area at rest, over the least that a daughter grows to
 PIECES_REACH = 2.5  # radii
@@ -150,6 +151,10 @@ class _Reader:
         """Read a spell of condensation that ends in no division."""
         frames, sign, amount = self._cells.frame[rows], signs.sign[rows], self._amount[rows]
         had = amount[start]
+        if np.isnan(signs.amount[rows]).all():  # no marker: a mask may shrink for other reasons
+            prolonged *= UNMARKED
+            if (sign[start:stop] > 2 * HALFWAY).mean() < 0.5:
+                return
         if start and np.median(amount[start:stop]) > amount[start - 1] + SHRUNK:
             return  # light that she did not have is a neighbour's
         less = amount[start : stop + 2] < had - SHRUNK

@@ -21,7 +21,9 @@ CONDENSED = 0.7  # prior: the log of the brightness in mitosis over that at rest
 PRIOR_MOTHERS = 2  # what that prior counts for
 HALFWAY = 0.4  # of a mother's change, from which a cell is more likely in mitosis than not
 PLAIN = 4  # times a look's own noise by which mothers must change in it
+SPECIAL = 0.15  # the greatest share of all cells that may have such a look
 RISE, FALL = 0.25, 0.4  # a resting level follows by this share of the noise, and of a drop
+UNSEEN = "Mothers look much like other cells here, so entry into mitosis cannot be seen."
 ODD_LOOK = 4.0  # log odds from which a cell that is first seen is taken to be in mitosis
 
 
@@ -61,8 +63,10 @@ def signs_of(result: Record, tracks: Tracks, order: Order) -> Signs | str:
     if not found:
         if len(mothers) <= PRIOR_MOTHERS:
             return "Too few cells divide to show how mitosis looks, and no marker shows it."
-        return "Mothers look much like other cells here, so entry into mitosis cannot be seen."
+        return UNSEEN
     sign, noise = _signs(list(found.values()), lambda a, b: (a + b) / 2, area, tracks, order)
+    if (sign > HALFWAY).mean() > SPECIAL:
+        return UNSEEN
     return Signs(sign, noise, area, np.full(len(cells), np.nan))
 
 
@@ -83,9 +87,12 @@ def _combined(
         if len(steps):
             noise = float(max(1.5 * np.median(steps), 1e-3 * np.nanstd(values), TINY))
             start = _Look(values, noise, prior or PLAIN * noise)
-            changes = _over_rest(start, order.steps, np.zeros(len(values), bool))[mothers]
+            over = _over_rest(start, order.steps, np.zeros(len(values), bool))
+            changes = over[mothers]
             change = float(np.median([*changes[np.isfinite(changes)], *[prior] * PRIOR_MOTHERS]))
-            if change > max(PLAIN * noise, prior / 4):
+            # Without a marker's prior, a look must be the mothers' own, and no drift of all cells.
+            special = prior or (over > HALFWAY * change).mean() < SPECIAL
+            if change > max(PLAIN * noise, prior / 4) and special:
                 found[name] = _Look(values, noise, change)
     return found
 

@@ -152,6 +152,10 @@ MOMENT = 1 / 16  # of the doubling time: no track divides twice within it
 PLATES_APART = 1.4  # two anaphase plates are then plainly two cells
 PLATES_PARTED, PLATE_SHARE = 1.7, 0.4  # or they part by this factor; each holds this much light
 THIRD_REACH = 3.0  # from the mother to a third daughter
+THIRD_AWAY, THIRD_SLACK = (
+    1.3,
+    0.3,
+)  # with no marker: she is as near as the others, and fits the lack
 LEAST_LINK = 0.02  # probability of a move that the lineage may use
 LISTED = 1e-4  # the least probability of a near miss
 OVERCOUNTING = 2.5  # related measurements are taken for independent, so log odds are too large

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array
+from ..records.arrays import Array, length
 from ..records.divisions import Doubt, Flag
 from . import constants as c
 from .hypotheses import UNMASKED
@@ -39,16 +39,20 @@ def _tripolar(found: Inference, chosen: Array) -> Array:
     again = np.where(found.future.stop[ends] == SPLITS, found.future.edge[ends], chosen)
     parts = amount[splits[again, 1:]].min(axis=-1)
     within = (again != chosen) & (found.genuine[again] > 0.1) & (parts > lighter / 2)
+    within &= graph.evidence.marker  # without one, that is more often a mask that comes apart
     # A newcomer that holds what the pair lacks of their mother.
     newcomer = found.past.stop != OPEN if graph.amounts else found.past.stop == VANISHES
     new = np.flatnonzero(newcomer & (found.beliefs.real > 0.5))
     spacetime = graph.spacetime()
     middles = np.column_stack([cells.centre[mother], spacetime[daughters[0], -1]])
+    slack = 1 if graph.evidence.marker else c.THIRD_SLACK
     beside = np.zeros(len(chosen), bool)
     for i, near in enumerate(cKDTree(spacetime[new]).query_ball_point(middles, c.THIRD_REACH)):
-        third = amount[np.setdiff1d(new[near], daughters[:, i])]
+        others = np.setdiff1d(new[near], daughters[:, i])
+        away = length(cells.centre[np.append(daughters[:, i], others)] - cells.centre[mother[i]])
+        third = amount[others[graph.evidence.marker | (away[2:] < c.THIRD_AWAY * away[:2].max())]]
         lack = total[mother[i]] - amount[daughters[:, i]].sum()
-        beside[i] = ((third > lighter[i] / 2) & (abs(lack - third) < lack)).any()
+        beside[i] = ((third > lighter[i] / 2) & (abs(lack - third) < slack * lack)).any()
     return within.any(axis=0) | beside
 
 

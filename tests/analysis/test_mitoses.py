@@ -126,3 +126,19 @@ def test_traces_are_aligned_and_have_no_background(movie, tmp_path):
         for x in (traces["signal"][before], traces["signal"][~before], traces["ring"])
     ]
     assert medians == pytest.approx([300, 100, 40], abs=8)
+
+
+def test_a_look_that_all_cells_drift_into_is_no_sign_of_mitosis():
+    """Each cell brightens all through her cycle, and the masks are all alike."""
+    movie = simulate(Scene((320, 320), frames=40, cells=20, cycle=900))
+    y, x = np.indices((320, 320))
+    images = np.random.default_rng(0).normal(500, 5, movie.images.shape)
+    labels = np.zeros_like(movie.labels)
+    for track, cells in movie.lineage.tracks.items():
+        for cell in cells:
+            disc = np.hypot(y - cell.position[0], x - cell.position[1]) < 5
+            labels[cell.frame][disc] = track
+            images[cell.frame][disc] -= 600 - 15 * (cell.frame - cells[0].frame)
+    result = detect(images, labels)
+    assert len(result.events) > 10
+    assert result.course.hidden
