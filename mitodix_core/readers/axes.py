@@ -8,6 +8,16 @@ from ..records.arrays import Array
 from ..records.errors import InputError
 from .source import Source
 
+# tifffile's letters for what is known to be neither time nor depth.
+OTHER_AXES = {
+    "R": "positions",
+    "M": "tiles",
+    "E": "wavelengths",
+    "H": "lifetimes",
+    "A": "angles",
+    "L": "exposures",
+}
+
 
 def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
     """Return a letter of TZCYX for each axis of a file.
@@ -26,6 +36,16 @@ def name_axes(source: Source, given: str | None, holds_time: bool) -> str:
                 "give one letter of TZCYX for each"
             )
         return axes
+    if not set("YX") <= set(source.axes):
+        raise InputError(
+            f"{source.name} has the axes {source.axes}, and a frame needs Y and X: "
+            "if they are misnamed, name them with `axes`"
+        )
+    if other := next((OTHER_AXES[a] for a in source.axes if a in OTHER_AXES), None):
+        raise InputError(
+            f"{source.name} has an axis of {other} ({source.axes}): "
+            "save one alone, or if it is misnamed, name the axes with `axes`"
+        )
     axes = "".join(a if a in "TZCYX" else "C" if a == "S" else "?" for a in source.axes)
     if holds_time and "T" not in axes and "?" not in axes and not source.scale.z:
         axes = axes.replace("Z", "T")

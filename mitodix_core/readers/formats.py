@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .source import Source
+from .arrays import open_hdf5, open_npy, open_npz
+from .source import Source, reading
 from .tiff import Tiff
 from .vendor import PLUGINS, Vendor
+from .zarr_store import is_zarr, open_zarr
+
+__all__ = ["ARRAY_SUFFIXES", "is_zarr", "open_source"]
 
 # Frames only in a folder without pictures: Cellpose and ilastik leave theirs beside the images.
 ARRAY_SUFFIXES = (".npy", ".npz", ".h5", ".hdf5")
 
 
-def is_zarr(path: Path) -> bool:
-    """Say whether a folder is a Zarr store."""
-    return any((path / name).is_file() for name in (".zattrs", ".zarray", ".zgroup", "zarr.json"))
-
-
 def open_source(path: Path, position: int | str | None) -> Source:
     """Open one file or store."""
-    suffix = ".zarr" if is_zarr(path) else path.suffix.lower()
-    if suffix in PLUGINS:
+    suffix = path.suffix.lower()
+    with reading(path):
+        if is_zarr(path):
+            return open_zarr(path, position)
+        if suffix == ".npy":
+            return open_npy(path)
+        if suffix == ".npz":
+            return open_npz(path, position)
+        if suffix in (".h5", ".hdf5", ".hdf"):
+            return open_hdf5(path, position)
+    if suffix in PLUGINS and suffix != ".zarr":
         return Vendor(path, suffix, position)
     if suffix == ".png":
         from .png import Png

@@ -64,6 +64,14 @@ def micrometres(value: object, unit: object) -> float | None:
     return _converted(value, unit, _MICROMETRES)
 
 
+def in_unit(value: float | None, own: str, unit: str) -> float | None:
+    """Convert a length from its own unit, if both are known or they are the same."""
+    if own == unit:
+        return value
+    length, step = micrometres(value, own), micrometres(1, unit)
+    return length / step if length and step else None
+
+
 def minutes(value: object, unit: object) -> float | None:
     """Convert a time, if it is positive and its unit is known."""
     return _converted(value, unit, _MINUTES)
