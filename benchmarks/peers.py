@@ -15,7 +15,7 @@ from typing import Any, Callable, Iterable, Iterator, List, Tuple
 import numpy as np
 
 from mitodix_core.analysis.evaluation import evaluate
-from mitodix_core.imaging.masks import find_masks
+from mitodix_core.imaging.meaning import find_masks
 from mitodix_core.readers import open_labels, read_points
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.records.arrays import Array

@@ -28,7 +28,8 @@ SLICES = "slices numbered one by one"
 DOTS = "dots that mark centres"
 
 CRUMB = 0.2  # of a typical piece's size: less is no cell by itself
-SISTER = 0.25  # of the size of the largest piece with her number, unless that is far away
+AMPLE = 0.35  # the same: more is one, if it lies apart. Between the two, it must be far or a twin.
+TWIN = 0.6  # of the size of the largest piece with its number
 APART = 0.85  # of two pieces' summed radii. The halves of a cut disc lie at 0.6, whole discs at 1.
 FAR = 4.0  # typical radii
 MOST_CLASSES = 3
@@ -127,7 +128,8 @@ def _cells_of(pieces: Pieces) -> tuple[Array, str]:
     largest = best_by(value, size, len(values))[value]
     away = length(table.centre - table.centre[largest])
     second = whole & (away > APART * (radii + radii[largest]))
-    second &= (size >= SISTER * size[largest]) | (away > FAR * radius + radii[largest])
+    ample, twin = radii >= AMPLE ** (1 / ndim) * radius, size >= TWIN * size[largest]
+    second &= ample | twin | (away > FAR * radius + radii[largest])
     used = len(np.unique(value[whole]))
     if second.sum() >= max(used / 2, 2):  # the values say little about which cell a piece is of
         kind = BINARY if used == 1 else CLASSES if used <= MOST_CLASSES else SHARED
