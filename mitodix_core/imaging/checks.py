@@ -41,7 +41,9 @@ def check_labels(index: int, labels: Array) -> None:
     """Refuse an image given as labels, and a background given as an object."""
     rows = _some_rows(labels)
     inside = rows[:, 1:] != 0
-    changing = inside.mean() > 0.05 and (rows[:, 1:] != rows[:, :-1])[inside].mean() > 0.5
+    if inside.mean() <= 0.05:  # dots change at every pixel too, but only from the background
+        inside &= rows[:, :-1] != 0
+    changing = inside.sum() > 100 and (rows[:, 1:] != rows[:, :-1])[inside].mean() > 0.5
     if changing and not is_smoothed(labels):
         raise InputError(
             f"the labels of frame {index} look like an image: are the images and `labels` swapped?"
@@ -70,7 +72,7 @@ def is_smoothed(labels: Array) -> bool:
     rows = _some_rows(labels)
     left, middle, right = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
     top, inside = middle == rows.max(), middle != 0
-    if inside.all() or 10 * np.count_nonzero(top) <= np.count_nonzero(inside):
+    if inside.all() or 50 * np.count_nonzero(top) <= np.count_nonzero(inside):
         return False
     left, middle, right = (side[inside & ~top] for side in (left, middle, right))
     graded = ((left != middle) & (left != 0)) | ((right != middle) & (right != 0))

@@ -134,7 +134,7 @@ def _cells_of(pieces: Pieces) -> tuple[Array, str]:
     if second.sum() >= max(used / 2, 2):  # the values say little about which cell a piece is of
         kind = BINARY if used == 1 else CLASSES if used <= MOST_CLASSES else SHARED
         return _patched(pieces, whole, radii / radius, classes=kind == CLASSES), kind
-    for one in np.flatnonzero(second):  # a thin cell may hang together by a corner alone
+    for one in np.flatnonzero(second).tolist():  # a thin cell may hang together by a corner alone
         second[one] = pieces.gap(one, own[(value == value[one]) & (size >= size[one])]) >= 2
     cell, heads = largest.copy(), second | (largest == own)
     for shared in np.unique(value[second]):
@@ -207,4 +207,9 @@ def _stitched(solid: Pieces) -> tuple[Pieces, Array] | None:
     links = 2 * area >= np.minimum(flat.size[first], flat.size[second])
     for side in (first, second):  # each is the other's best, so neighbours are not chained
         links &= best_by(side, area, len(flat))[side] == pair
-    return flat, joined(len(flat), first[links], second[links])
+    number = np.unique(flat.value * solid.shape[0] + slice_of, return_inverse=True)[1]
+    main = best_by(number, flat.size, number.max() + 1)[number]
+    crumb = flat.size < CRUMB * flat.size[main]  # it goes with its number in its own slice
+    links &= ~crumb[first] & ~crumb[second]
+    pairs = np.append(first[links], np.flatnonzero(crumb)), np.append(second[links], main[crumb])
+    return flat, joined(len(flat), *pairs)

@@ -101,7 +101,7 @@ def test_points_that_miss_the_cells(words, refused, movie, tmp_path, change, cau
 
 
 def test_a_background_that_is_labelled_and_too_many_cells(words, refused, movie):
-    tifffile.imwrite(words[3], movie.labels + 1)
+    tifffile.imwrite(words[3], np.uint8(movie.labels == 0))
     assert "background" in refused()
     specks = np.zeros((1, 1000, 2000), bool)
     specks[:, ::2] = np.arange(2000) % 4 > 0
