@@ -136,7 +136,7 @@ def test_a_look_that_all_cells_drift_into_is_no_sign_of_mitosis():
     labels = np.zeros_like(movie.labels)
     for track, cells in movie.lineage.tracks.items():
         for cell in cells:
-            disc = np.hypot(y - cell.position[0], x - cell.position[1]) < 5
+            disc = np.hypot(y - cell.position[0], x - cell.position[1]) < 8
             labels[cell.frame][disc] = track
             images[cell.frame][disc] -= 600 - 15 * (cell.frame - cells[0].frame)
     result = detect(images, labels)
