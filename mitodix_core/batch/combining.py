@@ -19,7 +19,7 @@ from ..system.atomic import staging
 from ..system.columns import columns_of, csv_bytes, rows_of
 from .plan import OWN_FILES, Entry
 
-EVENTS, SUMMARY, OVERVIEW, RECORD = OWN_FILES
+EVENTS, SUMMARY, OVERVIEW, RECORD = OWN_FILES[:4]
 
 
 def claim_batch(folder: Path, inputs: Collection[Path]) -> dict[str, str]:
@@ -27,7 +27,9 @@ def claim_batch(folder: Path, inputs: Collection[Path]) -> dict[str, str]:
     return claim(folder, OWN_FILES, inputs, RECORD)
 
 
-def combine(entries: list[Entry], errors: Mapping[str, str], folder: Path) -> int:
+def combine(
+    entries: list[Entry], errors: Mapping[str, str], folder: Path, control: str | None = None
+) -> int:
     """Write the files, from each movie's reviewed tables if it has any. Return the divisions."""
     events, summary, shown = [], [], []
     for entry in entries:

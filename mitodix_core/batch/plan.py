@@ -24,7 +24,10 @@ from ..system.names import folder_name
 
 FIELDS = ("name", *MOVIES, "position", "channel")
 SCALE = ("interval", "pixel_size", "spacing")  # settings that differ between movies
-OWN_FILES = ("events.csv", "summary.csv", "index.html", "batch.json")
+OWN_FILES = (
+    *("events.csv", "summary.csv", "index.html", "batch.json"),
+    *("frames.csv", "mitoses.csv", "wells.csv", "conditions.csv", "curves.csv", "doses.csv"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Entry:
     name: str
     job: Job
     columns: dict[str, str] = field(default_factory=dict)  # the user's own
+    well: str | None = None  # as "B03". A movie without one is its own replicate.
+    site: str | None = None
 
 
 def plan(movies: str, template: Job) -> list[Entry]:
