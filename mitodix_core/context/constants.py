@@ -23,6 +23,8 @@ MARKER_STEADY = 0.025  # a cell's typical change of light between frames, or els
 MARKER_FOLLOWS = 0.45  # that change over the change of its size,
 RESHAPED = 0.85  # among the cells whose size changes by more than this quantile
 
+SAME_SIZE, STAMPED = 0.06, 0.7  # so large a share of masks so alike in size are stamps, not cells
+
 # Drift
 LARGEST_JUMP = 12.0  # of the stage
 AGREEMENT = 0.5  # two displacements this close vote for one jump

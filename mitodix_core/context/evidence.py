@@ -40,6 +40,12 @@ def is_marker(cells: Hypotheses, moves: Array) -> bool:
     return bool(np.median(light) < c.MARKER_STEADY or followed < c.MARKER_FOLLOWS)
 
 
+def has_outlines(cells: Hypotheses) -> bool:
+    """Say whether the masks have the cells' own sizes. Spots drawn as equal discs do not."""
+    sizes = np.log(cells.size[cells.kind == MASK])
+    return bool((abs(sizes - np.median(sizes)) < c.SAME_SIZE).mean() < c.STAMPED)
+
+
 def mutual_best(moves: Array, score: Array, count: int) -> Array:
     """Say which moves are the best of both their ends."""
     first, second = (best_by(ends, score, count)[ends] for ends in moves.T)

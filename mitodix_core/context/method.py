@@ -19,7 +19,7 @@ from .chromatin import condensation, valley
 from .drift import common_change
 from .edges import Edges, Places, find_edges
 from .episodes import find_episodes
-from .evidence import Evidence, is_marker
+from .evidence import Evidence, has_outlines, is_marker
 from .graph import Graph
 from .hypotheses import MASK, NO_CONFLICTS, Conflicts, Hypotheses, find_hypotheses
 from .inference import Inference, infer
@@ -121,6 +121,7 @@ class Context(CellMethod):
             Edges.joined(self._edges),
         )
         marker = self._given.image and is_marker(cells, edges.moves)
+        evidence = Evidence(self._given.outlines and has_outlines(cells), self._given.image, marker)
         is_mask = cells.kind == MASK
         if not marker:
             cells, conflicts = cells[is_mask], NO_CONFLICTS
@@ -136,9 +137,7 @@ class Context(CellMethod):
             )
             cells = replace(cells, margin=margin)
             field = np.ptp(where, axis=0) + 2 * np.median(radii)
-        graph = Graph(
-            cells, conflicts, self._given._replace(marker=marker), radii, float(field.prod())
-        )
+        graph = Graph(cells, conflicts, evidence, radii, float(field.prod()))
         if marker:
             every = np.ones(len(cells), bool)
             more = graph.edges_between(every, every, 1, crowding=1.5)

@@ -124,3 +124,12 @@ def test_shuffled_masks_alone_change_nothing(movie):
 def test_clear_divisions_pass_a_threshold_above_99_percent(movie):
     found = score(detect(movie.images, movie.labels, threshold=0.992), movie)
     assert found.correct.all() and found.correct.sum() >= 3
+
+
+def test_spots_drawn_as_equal_discs_count_as_points(movie):
+    labels, (y, x) = np.zeros_like(movie.labels), np.indices(movie.labels.shape[1:])
+    for number, (t, *centre) in enumerate(movie.points, 1):
+        labels[int(t)][np.hypot(y - centre[0], x - centre[1]) < 8] = number
+    found = detect(None, labels)
+    assert not found.estimated["evidence"]["outlines"]
+    assert score(found, movie).f1 > 0.85
