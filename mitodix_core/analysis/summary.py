@@ -25,7 +25,7 @@ def of_frames(result: Outcome) -> dict[str, Array]:
     columns = {"frame": np.arange(len(cells)), "cells": cells, "divisions": divisions}
     columns["rate_per_frame"] = divisions / np.where(before, before, np.nan)
     if interval := result.settings.interval:
-        columns["time_min"] = columns["frame"] * interval
+        columns["time_min"] = frame_times(result)
         columns["rate_per_hour"] = columns["rate_per_frame"] * 60 / interval
     course, frame = result.course, result.tracks.cells.frame
     known = np.nan if course.hidden else 1.0
@@ -37,6 +37,16 @@ def of_frames(result: Outcome) -> dict[str, Array]:
     for name, weights in (("deaths", None), ("interphase_deaths", 1 - in_mitosis)):
         columns[name] = np.bincount(times.clip(max=len(cells) - 1), weights, len(cells)) * known
     return columns
+
+
+def frame_times(result: Outcome) -> Array:
+    """Return each frame's minutes: the true ones, unless another interval than theirs was given."""
+    interval, count = result.settings.interval or math.nan, len(result.cells_per_frame)
+    for known in result.inputs.values():
+        timed = isinstance(known, dict) and len(known.get("times_min", ())) == count
+        if timed and known["scale"].get("interval") == interval:
+            return np.array(known["times_min"], float)
+    return np.arange(count) * interval
 
 
 def of_movie(result: Outcome) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ..records.divisions import ROLES, Division
 from ..system.columns import Columns, columns_of
 from .outcome import Outcome
 from .states import DEAD, MITOTIC
-from .summary import of_frames, of_movie
+from .summary import frame_times, of_frames, of_movie
 from .traces import trace_columns
 
 
@@ -75,7 +75,7 @@ def _described(divisions: Sequence[Division], result: Outcome) -> dict[str, Any]
     for name in result.cue_names:
         columns[name] = np.round([one.cues.get(name, math.nan) for one in divisions], 4)
     if settings.interval:
-        columns["time_min"] = frames * settings.interval
+        columns["time_min"] = frame_times(result)[frames]
     if settings.pixel_size:
         scaled = (where * result.aspect * settings.pixel_size).round(3)
         for i, role in enumerate(ROLES):

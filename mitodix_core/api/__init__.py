@@ -12,6 +12,7 @@ from ..system.names import folder_name
 from ..system.parallel import cores
 from .detection import detect
 from .folders import apply_review, write_again
+from .inspection import inspect
 from .job import Job
 from .result import Result, load
 from .session import Session
@@ -28,6 +29,7 @@ __all__ = [
     "detect",
     "evaluate",
     "folder_name",
+    "inspect",
     "load",
     "read_record",
     "require",

@@ -166,7 +166,8 @@ def _opened(
 
 def _closed_with(movie: SourceMovie) -> SourceMovie:
     """The result reads the frames again, so their file stays open for as long as it is in use."""
-    weakref.finalize(movie, movie.source.close)
+    for source in movie.sources:
+        weakref.finalize(movie, source.close)
     return movie
 
 

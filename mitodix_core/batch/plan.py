@@ -11,9 +11,9 @@ from typing import Any
 
 from ..api.job import Job
 from ..readers.files import positions
+from ..readers.folders import images_below, matching
 from ..readers.formats import is_zarr
 from ..readers.movie_list import MOVIES, TABLES, read_movie_list
-from ..readers.series import matching
 from ..records.errors import InputError
 from ..records.files import RUN, VERSION
 from ..records.settings import numbers
@@ -115,9 +115,10 @@ def is_done(job: Job) -> bool:
 
 
 def _contents(path: Path) -> list[Path]:
-    """A folder of frames may hold results too, so only a Zarr store is searched in depth."""
+    """A folder of frames may hold results too, so below its top only images count."""
     inside = path.glob("**/*" if is_zarr(path) else "*")
-    return [file for file in (inside if path.is_dir() else [path]) if file.is_file()]
+    files = [file for file in (inside if path.is_dir() else [path]) if file.is_file()]
+    return files if is_zarr(path) or not path.is_dir() else [*{*files, *images_below(path)}]
 
 
 def _names(rows: list[dict[str, Any]], movies: str) -> list[str]:

@@ -37,7 +37,11 @@ def add_reading(parser: ArgumentParser) -> None:
     """Add the options that settle what a movie's files leave open."""
     add = parser.add_argument_group("reading the movie").add_argument
     add("--channel", metavar="C", help="The channel to use: its name, or its number from 0.")
-    add("--position", metavar="P", help="The position or scene: its name, or its number from 0.")
+    add(
+        "--position",
+        metavar="P",
+        help="The position, scene or well: its name, or its number from 0.",
+    )
     add("--axes", metavar="TZCYX", help="The axes of the movie, where the file does not name them.")
     add(
         "--allow-gaps",

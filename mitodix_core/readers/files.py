@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import closing, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+import tifffile
 
 from ..records.arrays import Array
 from ..records.errors import InputError
+from .choosing import choose
+from .folders import Contents, contents
 from .formats import is_zarr, open_source
-from .movie import LABELS, SourceMovie, labels_like
-from .series import image_files, in_order
-from .source import Ambiguous, Index, Source, reading
+from .movie import ALL, LABELS, SourceMovie, labels_like
+from .series import Series, Timed, interval_of
+from .source import Ambiguous, Index, Source, listed, pick, reading
 from .tiff import Tiff, read_plane
 
 
@@ -26,10 +31,109 @@ def open_movie(
     allow_gaps: bool = False,
 ) -> SourceMovie:
     """Open a file, a folder of frames or a pattern. A channel or position is a name or number."""
-    path = Path(path)
+    return _open_movie(Path(path), channel, position, axes, allow_gaps)
+
+
+def open_labels(path: str | PathLike[str], like: SourceMovie | None = None) -> SourceMovie:
+    """Open label images or masks. `like` settles what the labels' own file leaves open."""
+    if like is None:
+        return open_movie(path, channel=LABELS)
+    position, gaps = like.description.get("position"), bool(like.description.get("allow_gaps"))
+    return labels_like(
+        like, lambda axes: _open_movie(Path(path), LABELS, position, axes, gaps, like)
+    )
+
+
+def find(path: Path, axes: str | None) -> Path | Contents:
+    """Return the one file that holds or names everything, or else the sorted files."""
+    if path.is_file() or is_zarr(path):
+        return path
+    found = contents(path, axes, _is_movie)
+    files = [p.file for one in found.movies for planes in one.channels.values() for p in planes]
+    first = found.movies[0].home / min(files)
+    if (
+        not found.masks
+        and len(files) > 1
+        and first.name.lower().endswith((".ome.tif", ".ome.tiff"))
+    ):
+        with reading(first), tifffile.TiffFile(first) as tiff:
+            named = set(re.findall(r'FileName="([^"]*)"', tiff.ome_metadata or ""))
+        if named | {first.name} >= set(files):
+            return first
+    return found
+
+
+def _open_movie(
+    path: Path,
+    channel: int | str | None,
+    position: int | str | None,
+    axes: str | None,
+    allow_gaps: bool,
+    like: SourceMovie | None = None,
+) -> SourceMovie:
     with reading(path):
-        files = [path] if path.is_file() or is_zarr(path) else image_files(path)
-        stacks = in_order(files, are_times="T" in (axes or "").upper(), allow_gaps=allow_gaps)
+        found = find(path, axes)
+    if isinstance(found, Path):
+        movie = _open_files(Timed([[found]], None), channel, position, axes)
+    else:
+        all_series = found.masks if channel == LABELS and found.masks else found.movies
+        series, inner = choose(all_series, position, path, like and like.series, channel == LABELS)
+        movie = _open_series(series, channel, inner, axes, allow_gaps, like)
+        if len(all_series) > 1:
+            own = movie.description["position"]
+            movie.description["position"] = "/".join(filter(None, [series.name, own]))
+    movie.description.update(path=str(path.absolute()), allow_gaps=allow_gaps)
+    return movie
+
+
+def _open_series(
+    series: Series,
+    channel: int | str | None,
+    position: int | str | None,
+    axes: str | None,
+    allow_gaps: bool,
+    like: SourceMovie | None,
+) -> SourceMovie:
+    names = list(series.channels)
+    if len(names) == 1:
+        movie = _open_files(series.in_order(names[0], allow_gaps), channel, position, axes)
+    elif channel == LABELS:
+        name = like.description.get("channel_name") if like else None
+        if name not in names:
+            raise InputError(
+                f"{series.home} has masks for {len(names)} channels ({', '.join(names)}): "
+                "keep those of one channel in a folder of their own"
+            )
+        movie = _open_files(series.in_order(name, allow_gaps), LABELS, position, axes)
+    elif channel is None:
+        raise InputError(
+            f"{series.home} has {len(names)} channels: choose the nuclear one with `channel` "
+            f"({listed(names)})"
+        )
+    else:
+        chosen = 0 if channel == ALL else pick(channel, names, "channel", str(series.home))
+        times = [[frame[0].time for frame in series.frames(name)] for name in names]
+        movie = _open_files(series.in_order(names[chosen], allow_gaps), None, position, axes)
+        others = {}
+        for number, name in enumerate(names):
+            # Stamps differ a little between the channels of one scan.
+            steps = np.diff(times[chosen])
+            slack = steps.min() / 2 if series.by_clock and len(steps) else 0
+            if number == chosen or len(times[number]) != len(times[chosen]):
+                continue
+            if all(abs(a - b) <= slack for a, b in zip(times[number], times[chosen])):
+                with suppress(InputError):  # it is then named as left out
+                    others[number] = _open_files(series.in_order(name, True), None, position, axes)
+        movie.join(names, ALL if channel == ALL else chosen, others)
+    movie.series = series
+    return movie
+
+
+def _open_files(
+    files: Timed, channel: int | str | None, position: int | str | None, axes: str | None
+) -> SourceMovie:
+    stacks = files.stacks
+    with reading(stacks[0][0]):
         source = open_source(stacks[0][0], position)
     try:
         # Each file of a multi-file OME-TIFF opens all of them.
@@ -37,21 +141,34 @@ def open_movie(
         if whole and isinstance(source, Tiff) and source.spans_files:
             stacks = stacks[:1]
         if source.position is None and position not in (None, 0, "0") and channel != LABELS:
-            raise InputError(f"{path} has no position {position}: it holds one alone")
+            raise InputError(f"{source.name} has no position {position}: it holds one alone")
+        # An acquisition that is stopped may leave its last file empty.
+        if len(stacks) > 2 and any(file.stat().st_size <= 8 for file in stacks[-1]):
+            stacks = stacks[:-1]
         movie = SourceMovie(source, channel, axes, stacks, partial(_read_like, source))
     except BaseException:
         source.close()
         raise
-    movie.description.update(path=str(path.absolute()), allow_gaps=allow_gaps)
+    if files.minutes and len(stacks) > 1:
+        movie.description["times_min"] = files.minutes[: len(stacks)]
+        movie.scale["interval"] = interval_of(files.minutes)  # type: ignore[index]
     return movie
 
 
-def open_labels(path: str | PathLike[str], like: SourceMovie | None = None) -> SourceMovie:
-    """Open label images or masks. `like` settles what the labels' own file leaves open."""
-    if like is None:
-        return open_movie(path, channel=LABELS)
-    known: Any = {name: like.description.get(name) for name in ("position", "allow_gaps")}
-    return labels_like(like, lambda axes: open_movie(path, channel=LABELS, axes=axes, **known))
+def _is_movie(axes: str | None, file: Path, files: int, word: str | None) -> bool:
+    """Say whether a file holds all the times, of `files` whose numbers follow `word`."""
+    try:
+        with reading(file), closing(open_source(file, None)) as source:
+            sizes = dict(zip(source.axes, source.shape))
+            if axes:
+                letters = axes.upper().replace("C", "" if "S" in sizes else "C")
+                return "T" in letters and len(letters) == len(source.shape) - ("S" in sizes)
+            pages = [n for axis, n in sizes.items() if axis not in "CSYX" and not source.scale.z]
+            # Pages without a name are slices, if the files' numbers may count frames.
+            plain = word is None or (word in ("movie", "video") and max(pages, default=0) > files)
+            return "T" in sizes or (plain and bool(pages))
+    except InputError as error:
+        return isinstance(error, Ambiguous)
 
 
 def positions(path: Path) -> list[str]:

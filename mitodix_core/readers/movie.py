@@ -15,6 +15,7 @@ from ..records.errors import InputError
 from ..records.movie import Movie
 from .axes import is_one_colour, name_axes
 from .pages import check_pages
+from .series import Series
 from .source import Index, Source, listed, pick
 
 ALL, LABELS = "all channels", "labels"  # what to read, other than a channel
@@ -27,6 +28,8 @@ class SourceMovie(Movie):
     which `read_file` reads. With the channel `ALL`, frames have the channel first.
     """
 
+    series: Series | None = None  # what the names of its files say
+
     def __init__(
         self,
         source: Source,
@@ -37,6 +40,9 @@ class SourceMovie(Movie):
     ) -> None:
         source = check_pages(source, axes, holds_time=len(stacks) < 2, labels=channel == LABELS)
         self.source, self._stacks, self._read_file = source, stacks, read_file
+        self.sources = [source]  # all that must be closed
+        self._beside: dict[int, SourceMovie] = {}  # channels in files of their own
+        self._stacked = False
         self.files = [stack[0] for stack in stacks]
         self._series = len(stacks) > 1
         by_slice = self._series and len(stacks[0]) > 1
@@ -68,8 +74,30 @@ class SourceMovie(Movie):
             "scale": self.scale,
         }
 
+    def join(self, names: list[str], channel: int | str, others: dict[int, SourceMovie]) -> None:
+        """Become `channel` of those called `names`, which each have their own files."""
+        self.sources += [other.source for other in others.values()]
+        fit = len(self), self.shape
+        self._beside = {n: one for n, one in others.items() if (len(one), one.shape) == fit}
+        own = channel if isinstance(channel, int) else 0
+        unfit = [name for n, name in enumerate(names) if n != own and n not in self._beside]
+        self.channel_names, self._stacked = names, channel == ALL
+        self.description.update(channel=channel, channels=len(names), channel_name=names[own])
+        if unfit:
+            self.description["channels_left_out"] = unfit
+        if self._stacked:
+            self.channel_count = len(names)
+            if unfit:
+                self.close()
+                raise InputError(
+                    f"channel {unfit[0]} has other times or sizes than {self.source.name}: "
+                    "choose one with `channel`"
+                )
+
     def other_channels(self) -> dict[str, SourceMovie]:
         """Return the channels that were not chosen, by their numbers."""
+        if "channel_name" in self.description:
+            return {} if self._stacked else {str(n): one for n, one in self._beside.items()}
         others = {}
         if isinstance(self._channel, int):
             for number in range(min(len(self.channel_names), 3 if self._is_rgb else 99)):
@@ -82,6 +110,11 @@ class SourceMovie(Movie):
         return len(self._stacks) if self._series else self._sizes.get("T", 1)
 
     def __getitem__(self, t: int) -> Array:
+        if self._stacked:
+            return np.stack([one._frame(t) for one in (self, *self._beside.values())])
+        return self._frame(t)
+
+    def _frame(self, t: int) -> Array:
         number = self._channel if isinstance(self._channel, int) else None
         planes = self._read(range(len(self))[t], number)
         if self._channel == ALL:
@@ -102,7 +135,8 @@ class SourceMovie(Movie):
 
     def close(self) -> None:
         """Release the files."""
-        self.source.close()
+        for source in self.sources:
+            source.close()
 
     def __enter__(self) -> SourceMovie:
         return self

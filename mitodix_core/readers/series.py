@@ -1,112 +1,119 @@
-"""A folder or pattern of files, put in order by the numbers in their names."""
+"""The files of one movie, put in order of time and depth."""
 
 from __future__ import annotations
 
-import glob
-import os
-import re
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..records.errors import InputError
-from ..records.files import EXPORTS, OWN_MASKS
-from .formats import ARRAY_SUFFIXES
-
-SUFFIXES = (".tif", ".tiff", ".png", ".stk", ".lsm")
-# The letters before a number that say that it counts something else than time.
-NOT_TIME = re.compile(r"(?<![a-z])(s|site|p|pos|position|xy|w|c|ch|channel|z|well)[ _-]?$")
-TIME, DEPTH = (re.compile(rf"(?<![a-z])({words})[ _-]?$") for words in ("t|time|frame", "z|slice"))
 
 
-def matching(pattern: Path) -> list[Path]:
-    """Return what a pattern with * or ? matches. Brackets are text, as they are in file names."""
-    return sorted(map(Path, glob.glob(str(pattern).replace("[", "[[]"))))
+class Plane(NamedTuple):
+    """A file, and what its name says."""
+
+    time: float
+    depth: tuple[int, ...]
+    minutes: float | None
+    file: str
 
 
-def image_files(path: Path) -> list[Path]:
-    """Return the images of a folder or pattern, without the files that systems leave."""
-    found = sorted(path.iterdir()) if path.is_dir() else matching(path)
-    if not found and not path.exists():
-        raise InputError(f"{path} does not exist")
-    pictured = any(file.suffix.lower() in SUFFIXES for file in found)
-    files = [
-        file
-        for file in found
-        if file.suffix.lower() in (SUFFIXES if pictured else ARRAY_SUFFIXES)
-        and not file.name.startswith((".", "~$"))
-        and not re.search(r"_thumb(_|\.)", file.name.lower())  # MetaMorph's previews
-        and file.name not in (OWN_MASKS, EXPORTS["movie"].file)
-    ]
-    if not files:
-        raise InputError(f"{path} holds no TIFF or PNG files")
-    return files
+class Timed(NamedTuple):
+    """The files of each frame, and the frames' true times in minutes if the names give them."""
+
+    stacks: list[list[Path]]
+    minutes: list[float] | None
 
 
-def in_order(files: Sequence[Path], *, are_times: bool, allow_gaps: bool) -> list[list[Path]]:
-    """Return the files of each frame: one, or one for each slice.
+@dataclass
+class Series:
+    """The files of one place, by channel. Their names are relative to `home`."""
 
-    `are_times` is the user's word that the one number that varies counts frames.
-    """
-    if len(files) == 1:
-        return [list(files)]
-    home = Path(os.path.commonpath([file.absolute().parent for file in files]))
-    names = [str(file.absolute().relative_to(home)) for file in files]
-    parts = [re.split(r"(\d+)", _in_minutes(os.path.splitext(name)[0].lower())) for name in names]
-    for other, name in zip(names, parts):
-        if name[::2] != parts[0][::2]:
-            raise _mixed(home, names[0], other, -1)
-    numbers = [[int(number) for number in column] for column in list(zip(*parts))[1::2]]
-    varying = [i for i, column in enumerate(numbers) if len(set(column)) > 1]
-    times, depths = ([i for i in varying if kind.search(parts[0][2 * i])] for kind in (TIME, DEPTH))
-    if len(varying) == 2 and times and depths:
-        time, depth = numbers[times[0]], numbers[depths[0]]
-    elif len(varying) == 1:
-        time, depth = numbers[varying[0]], [0] * len(files)
-        if not are_times and NOT_TIME.search(parts[0][2 * varying[0]]):
+    home: Path
+    name: str
+    label: str  # all that its names share, which tells it from another of the same place
+    well: str | None
+    site: str | None
+    whole: bool = False  # each file holds all the times
+    by_clock: bool = False
+    unclear: bool = False  # several numbers vary, and any may be time
+    channels: dict[str, list[Plane]] = field(default_factory=dict)
+
+    @property
+    def first(self) -> Path:
+        """A file that stands for it."""
+        return self.home / min(next(iter(self.channels.values()))).file
+
+    @property
+    def times(self) -> int:
+        """The number of times that the names tell."""
+        return max(len({plane.time for plane in planes}) for planes in self.channels.values())
+
+    def frames(self, channel: str) -> list[list[Plane]]:
+        """Return a channel's planes by frame, without a last frame that was not finished."""
+        by_time: dict[float, list[Plane]] = {}
+        for plane in sorted(self.channels[channel], key=lambda plane: plane[:2]):
+            by_time.setdefault(plane.time, []).append(plane)
+        frames = list(by_time.values())
+        if len(frames) > 2 and not self.by_clock:
+            for planes in self.channels.values():
+                times = [plane.time for plane in planes]
+                last, before = (times.count(frame[0].time) for frame in frames[:-3:-1])
+                if last < before and frames[-3][0].time in times:
+                    return frames[:-1]
+        elif len(frames) > 2 and len(frames[-1]) < len(frames[-2]):
+            return frames[:-1]
+        return frames
+
+    def in_order(self, channel: str, allow_gaps: bool) -> Timed:
+        """Return a channel's files, if they make a whole movie."""
+        frames, home = self.frames(channel), self.home
+        if self.unclear:
             raise InputError(
-                f"{names[0]} to {names[-1]} in {home} look like positions, channels or slices: "
-                "name one file, or if they are times, give `axes=TYX`"
+                f"several numbers vary in names such as {self.first}, and nothing says which is "
+                "time: rename the files, with t before the time and z before a slice"
             )
-    else:
-        raise _mixed(home, names[0], names[-1], (times or varying or [-1])[-1])
-    frames: dict[int, list[Path]] = {}
-    for t, _, file in sorted(zip(time, depth, files)):
-        frames.setdefault(t, []).append(file)
-    if len(set(zip(time, depth))) < len(files):
-        twice = max(frames.values(), key=len)
-        raise InputError(f"{home} has one frame twice: {twice[0].name} and {twice[1].name}")
-    _check_whole(frames, home, allow_gaps)
-    return list(frames.values())
-
-
-def _in_minutes(name: str) -> str:
-    """Make one number of a time such as 01d06h30m."""
-
-    def minutes(time: re.Match[str]) -> str:
-        return f"t{(int(time[1] or 0) * 24 + int(time[2])) * 60 + int(time[3])}"
-
-    return re.sub(r"(?:(\d+)d)?(\d+)h(\d+)m", minutes, name)
-
-
-def _mixed(home: Path, first: str, other: str, time: int) -> InputError:
-    parts = re.split(r"(\d+)", first)
-    if len(parts) > 1:
-        parts[2 * time + 1 if time >= 0 else -2] = "*"
-    return InputError(
-        f"{home} holds more than one series of frames ({first}, {other}): "
-        f'name one with a pattern in quotes, such as "{home / "".join(parts)}"'
-    )
-
-
-def _check_whole(frames: dict[int, list[Path]], home: Path, allow_gaps: bool) -> None:
-    stacks, steps = list(frames.values()), np.diff(np.array(list(frames), object))
-    if min(map(len, stacks)) < max(map(len, stacks)):
-        raise InputError(f"{home} lacks slices of the frame of {min(stacks, key=len)[0].name}")
-    if steps.min() != steps.max() and not allow_gaps:
-        at = int(np.argmax(steps))
-        raise InputError(
-            f"{home} lacks a frame between {stacks[at][0].name} and {stacks[at + 1][0].name}: "
-            "restore it, or give `allow_gaps` to take the frames as consecutive"
+        depths = {plane.depth for frame in frames for plane in frame}
+        for frame in frames:
+            for one, other in zip(frame, frame[1:]):
+                if one.depth == other.depth:
+                    raise InputError(f"{home} has one frame twice: {one.file} and {other.file}")
+            if len(frame) < len(depths):
+                raise InputError(f"{home} lacks slices of the frame of {frame[0].file}")
+        if len(frames) > 2 and not allow_gaps:
+            self._check_steps(frames)
+        stamps = [frame[0].minutes for frame in frames if frame[0].minutes is not None]
+        rising = len(stamps) > 1 and (np.diff(stamps) > 0).all()
+        return Timed(
+            [[home / plane.file for plane in frame] for frame in frames],
+            [round(stamp - stamps[0], 4) for stamp in stamps] if rising else None,
         )
+
+    def _check_steps(self, frames: list[list[Plane]]) -> None:
+        steps = [b[0].time - a[0].time for a, b in zip(frames, frames[1:])]
+        usual = sorted(steps)[(len(steps) - 1) // 2] if self.by_clock else min(steps)
+        slack = usual / 2 if self.by_clock else 0  # a scan may be late
+        at = max(range(len(steps)), key=lambda i: abs(steps[i] - usual))
+        if abs(steps[at] - usual) > slack:
+            fault = "lacks a frame" if steps[at] > usual else "has too short a step"
+            raise InputError(
+                f"{self.home} {fault} between {frames[at][0].file} and {frames[at + 1][0].file}: "
+                "mend that, or give `allow_gaps` to take the frames as consecutive"
+            )
+
+
+def interval_of(minutes: list[float]) -> float:
+    """Return the usual step between true times.
+
+    >>> interval_of([0, 31, 60, 91]), interval_of([0, 2.5, 5, 10])
+    (30.0, 2.5)
+    """
+    steps = np.diff(minutes)
+    usual = np.sort(steps)[(len(steps) - 1) // 2]
+    steps = steps[abs(steps - usual) <= usual / 2]
+    mean = float(steps.mean())
+    # A schedule is in whole minutes, if lateness can explain the difference.
+    whole = mean > 1 and abs(mean - round(mean)) * len(steps) <= np.ptp(steps)
+    return float(round(mean)) if whole else float(f"{mean:.6g}")
