@@ -12,8 +12,8 @@ from typing import Any
 from ..api.job import Job
 from ..readers.files import positions
 from ..readers.folders import images_below, matching
-from ..readers.formats import is_zarr
 from ..readers.movie_list import MOVIES, TABLES, read_movie_list
+from ..readers.zarr_store import is_zarr
 from ..records.errors import InputError
 from ..records.files import RUN, VERSION
 from ..records.settings import numbers

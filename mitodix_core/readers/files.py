@@ -15,11 +15,12 @@ from ..records.arrays import Array
 from ..records.errors import InputError
 from .choosing import choose
 from .folders import Contents, contents
-from .formats import is_zarr, open_source
+from .formats import open_source
 from .movie import ALL, LABELS, SourceMovie, labels_like
 from .series import Series, Timed, interval_of
 from .source import Ambiguous, Index, Source, listed, pick, reading
 from .tiff import Tiff, read_plane
+from .zarr_store import is_zarr
 
 
 def open_movie(
@@ -57,8 +58,9 @@ def find(path: Path, axes: str | None) -> Path | Contents:
         and first.name.lower().endswith((".ome.tif", ".ome.tiff"))
     ):
         with reading(first), tifffile.TiffFile(first) as tiff:
-            named = set(re.findall(r'FileName="([^"]*)"', tiff.ome_metadata or ""))
-        if named | {first.name} >= set(files):
+            xml = tiff.ome_metadata or ""
+        named = set(re.findall(r'FileName="([^"]*)"', xml))
+        if "MetadataFile=" in xml or named | {first.name} >= set(files):
             return first
     return found
 

@@ -15,7 +15,7 @@ from .grouping import group
 from .names import is_preview, mask_words
 from .series import Series
 
-SUFFIXES = (".tif", ".tiff", ".png", ".stk", ".lsm")
+SUFFIXES = (".tif", ".tiff", ".png", ".stk", ".lsm", "_seg.npy")
 _STORES = {".zattrs", ".zarray", ".zgroup", "zarr.json"}
 # Given the axes, a file, how many are like it and the letters of their number.
 IsMovie = Callable[[Optional[str], Path, int, Optional[str]], bool]

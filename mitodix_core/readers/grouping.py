@@ -29,10 +29,15 @@ def group(
         files.append(name)
         rows.append(parts)
     places: dict[Any, list[tuple[Series, Channels]]] = {}
+    moving: list[Series] = []
     for form, (files, rows) in forms.items():
         are_movies = partial(is_movie, home / files[0], len(files))
         columns, whole = read_columns(form, rows, are_times, are_movies)
-        for one, channels in _split(home, files, columns, form[-1], whole):
+        split = list(_split(home, files, columns, form[-1], whole))
+        # A position that stopped after one frame stays, so that it is missed by no one.
+        if whole or any(one.unclear or _count_times(channels) > 1 for one, channels in split):
+            moving += [one for one, _ in split]
+        for one, channels in split:
             alike = places.setdefault((one.well, one.site, whole), [])
             # A channel's name, in the file's or a folder's, gives each channel its own form.
             rest = [known for _, known in alike if _complete_each_other(known, channels)]
@@ -44,11 +49,11 @@ def group(
         for one, channels in alike:
             one.channels = _named(channels)
     found = [one for alike in places.values() for one, _ in alike]
-    found = (
-        [one for one in found if one.whole or one.unclear or one.times > 1]
-        or [one for one in found if one.well]
-        or found
-    )
+    # Beside a plate's images lie those that calibrate its camera.
+    if len({one.well for one in found if one.well}) > 1:
+        found = [one for one in found if one.well or one.whole]
+    kept = set(map(id, moving))
+    found = [one for one in found if id(one) in kept] or [one for one in found if one.well] or found
     for attempt in (lambda one: one.label, lambda one: f"{one.label}_{found.index(one)}"):
         taken = Counter(one.name.casefold() for one in found)
         for one in found:
@@ -105,6 +110,10 @@ def _series(home: Path, columns: list[Column], i: int, end: str) -> Series:
     label = f"movie{label}" if label.isdecimal() or not label else label  # a number is an index
     name = "_".join(filter(None, [well, site and f"s{site}"]))
     return Series(home, name, label, well, site, unclear=any(c.role == UNCLEAR for c in columns))
+
+
+def _count_times(channels: Channels) -> int:
+    return len({plane.time for planes in channels.values() for plane in planes})
 
 
 def _complete_each_other(one: Channels, other: Channels) -> bool:

@@ -10,8 +10,8 @@ from pathlib import Path
 from ..records.errors import InputError
 from .axes import name_axes
 from .files import find, positions
-from .formats import open_source
 from .folders import masks_for
+from .formats import open_source
 from .names import well_of
 from .series import Series
 from .source import reading

@@ -120,7 +120,7 @@ IMAGES = {
     "folder": (frames("Frame {}.TIFF", tifffile.imwrite), {}),
     "png": (frames("w1_s7_t{}.PNG", png), {}),
     "grey rgb png": (frames("{}.png", png, coloured(1, 1, 1)), {}),
-    "time stamps": (stamped, {}),
+    "time stamps": (stamped, {"interval": 30}),
     "pattern": (pattern, {}),
     "ome": (positions, SCALE),
     "zarr": (ome_zarr, SCALE),

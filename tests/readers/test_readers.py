@@ -84,7 +84,6 @@ def test_folders_are_read_in_time_order(tmp_path, frames):
     [
         (["t1", "t2", "t4"], r"frame between t2\.tif and t4\.tif.*`allow_gaps`"),
         (["s1_t1", "s1_t2", "s2_t1"], "more than one series"),
-        (["t1", "mask1"], "more than one series"),
         (["pos1", "pos2"], "look like positions"),
         (["t1", "t01", "t2"], "one frame twice"),
         ([], "no TIFF"),
