@@ -79,7 +79,9 @@ def _open_movie(
         movie = _open_files(Timed([[found]], None), channel, position, axes)
     else:
         all_series = found.masks if channel == LABELS and found.masks else found.movies
-        series, inner = choose(all_series, position, path, like and like.series, channel == LABELS)
+        series, inner = choose(
+            all_series, position, path, like.series if like else None, channel == LABELS
+        )
         movie = _open_series(series, channel, inner, axes, allow_gaps, like)
         if len(all_series) > 1:
             own = movie.description["position"]
