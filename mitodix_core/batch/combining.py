@@ -1,23 +1,21 @@
-"""The files of the whole batch: all events, a summary for each movie, and the overview."""
+"""The files of the whole batch: the movies' tables joined, their comparison, and the overview."""
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
-from typing import Any, Collection, Mapping
-from urllib.parse import quote
+from typing import Any, Collection, Iterable, Mapping
 
-import numpy as np
-from scipy.special import stdtrit
-
-from ..readers.tables import number
-from ..records.files import REPORT, REVIEWED
 from ..report.html import page_bytes
 from ..store.ownership import claim, hand_over, json_bytes
-from ..store.tables import saved_table
 from ..system.atomic import staging
-from ..system.columns import columns_of, csv_bytes, rows_of
+from ..system.columns import columns_of, csv_bytes
+from .conditions import Comparison
+from .finished import Finished, mark_suspects, read_finished
+from .layout import control_of, groupings
+from .overview import compact, grouping_data, relative, well_data
 from .plan import OWN_FILES, Entry
+from .tidy import Row, condition_rows, curve_rows, dose_rows, labelled, unit_of, well_row
+from .wells import Clock, wells_of
 
 EVENTS, SUMMARY, OVERVIEW, RECORD = OWN_FILES[:4]
 
@@ -31,93 +29,80 @@ def combine(
     entries: list[Entry], errors: Mapping[str, str], folder: Path, control: str | None = None
 ) -> int:
     """Write the files, from each movie's reviewed tables if it has any. Return the divisions."""
-    events, summary, shown = [], [], []
-    for entry in entries:
-        home, error = Path(entry.job.out), errors.get(entry.name, "")
-        tables = home / REVIEWED if (home / REVIEWED).is_dir() else home
-        figures = {} if error else _rows(tables, "summary")[0]
-        status = "failed" if error else "done" if tables == home else "reviewed"
-        summary.append(_joined(entry, {"status": status, **figures, "error": error}))
-        events += [_joined(entry, row) for row in ([] if error else _rows(tables, "events"))]
-        link = f"{quote(home.name)}/{REPORT}" if not error and (home / REPORT).exists() else None
-        shown.append(
-            {
-                "name": entry.name,
-                "columns": entry.columns,
-                "link": link,
-                "status": status,
-                "error": error,
-                "figures": figures,
-            }
-        )
-    files = {
-        EVENTS: csv_bytes(columns_of(events, [] if events else ["name", "event", "frame"])),
-        SUMMARY: csv_bytes(columns_of(summary)),
-        OVERVIEW: page_bytes(
-            "overview.html", ("plots.js", "overview.js"), _overview(shown, folder)
-        ),
-    }
+    movies = [read_finished(entry, errors.get(entry.name, "")) for entry in entries]
+    mark_suspects(movies)
+    files = {**_joined(movies), **_compared(movies, folder, control)}
+    listed = [
+        {
+            "name": entry.name,
+            "well": entry.well,
+            "site": entry.site,
+            "columns": entry.columns,
+            "folder": relative(Path(entry.job.out), folder),
+        }
+        for entry in entries
+    ]
     earlier = claim_batch(folder, ())
     with staging(folder) as scratch:
         for name, content in files.items():
             (scratch / name).write_bytes(content)
-        written = hand_over(folder, scratch, earlier)
-        (scratch / RECORD).write_bytes(json_bytes({"files": written}))
-    return len(events)
+        record = {"files": hand_over(folder, scratch, earlier), "control": control}
+        (scratch / RECORD).write_bytes(json_bytes({**record, "movies": listed}))
+    return sum(len(movie.events) for movie in movies)
 
 
-def _rows(folder: Path, name: str) -> list[dict[str, str]]:
-    sheet = saved_table(folder, name)
-    return [dict(zip(sheet.header, row)) for _, row in sheet.rows]
+def _table(rows: Iterable[Row], *if_empty: str) -> bytes:
+    listed = list(rows)
+    return csv_bytes(columns_of(listed, () if listed else if_empty))
 
 
-def _joined(entry: Entry, row: dict[str, str]) -> dict[str, str]:
-    """A user's column that has the name of one of ours is kept as user_<name>."""
-    own = {f"user_{name}" if name in row else name: text for name, text in entry.columns.items()}
+def _joined(movies: list[Finished]) -> dict[str, bytes]:
+    on_plate = any(movie.entry.well for movie in movies)
+
+    def named(movie: Finished, row: Row) -> Row:
+        entry = movie.entry
+        place = {"well": entry.well, "site": entry.site} if on_plate else {}
+        return labelled({"name": entry.name, **place}, entry.columns, row)
+
+    summary = (
+        named(
+            one, {"status": one.status, **one.summary, "error": one.error, "suspect": one.suspect}
+        )
+        for one in movies
+    )
+    least = {"events": ("event", "frame"), "frames": ("frame",), "mitoses": ("mitosis", "fate")}
     return {
-        "name": entry.name,
-        **own,
-        **{name: text for name, text in row.items() if name != "name"},
+        SUMMARY: _table(summary),
+        **{
+            f"{name}.csv": _table(
+                (named(one, row) for one in movies for row in getattr(one, name)), "name", *columns
+            )
+            for name, columns in least.items()
+        },
     }
 
 
-def _overview(movies: list[dict[str, Any]], folder: Path) -> dict[str, Any]:
-    """Rates are per hour only if every movie has its interval."""
-    rated = [movie["figures"] for movie in movies if movie["figures"].get("rate_per_frame")]
-    unit = "hour" if rated and all(figures["rate_per_hour"] for figures in rated) else "frame"
-    for movie in movies:
-        figures, names = (
-            movie.pop("figures"),
-            {"divisions": "divisions", "rate": f"rate_per_{unit}"},
-        )
-        names.update(
-            low=f"rate_per_{unit}_low", high=f"rate_per_{unit}_high", asymmetric="asymmetric_share"
-        )
-        movie.update(
-            rows_of({key: [number(figures.get(name, ""))] for key, name in names.items()})[0]
-        )
-    groups = {}
-    for column in movies[0]["columns"]:
-        members: dict[str, list[int]] = {}
-        for i, movie in enumerate(movies):
-            if movie["rate"] is not None:
-                members.setdefault(movie["columns"][column], []).append(i)
-        groups[column] = [
-            {"value": value, "movies": rows, **_pooled([movies[i] for i in rows])}
-            for value, rows in members.items()
-        ]
-    return {
+def _compared(movies: list[Finished], folder: Path, asked: str | None) -> dict[str, bytes]:
+    clock = Clock([one for one in movies if not (one.error or one.suspect)])
+    wells = wells_of(movies, clock)
+    labels, figures = [well.columns for well in wells], [well.figures() for well in wells]
+    control = control_of(labels, asked)
+    compared = [Comparison(wells, columns, control) for columns in groupings(labels)]
+    series = compared[0].dose_series()  # a coarser grouping would mix drugs in one curve
+    data: dict[str, Any] = {
         "name": folder.resolve().name,
-        "unit": unit,
-        "movies": movies,
-        "groups": list(groups.items()),
+        "unit": clock.unit,
+        "units": {name: unit_of(name, clock.unit) for name in (*figures[0], "growth")},
+        "control": list(control.items()),
+        "asked": bool(asked),
+        "wells": well_data(wells, figures, folder),
+        "groupings": [grouping_data(one, wells) for one in compared],
+        "series": series,
     }
-
-
-def _pooled(movies: list[dict[str, Any]]) -> dict[str, float]:
-    """Movies are the replicates: their mean, with Student's interval. One alone keeps its own."""
-    if len(movies) == 1:
-        return {name: movies[0][name] for name in ("rate", "low", "high")}
-    rates = np.array([movie["rate"] for movie in movies], float)
-    half = float(stdtrit(len(rates) - 1, 0.975) * rates.std(ddof=1) / math.sqrt(len(rates)))
-    return {"rate": rates.mean(), "low": max(rates.mean() - half, 0), "high": rates.mean() + half}
+    return {
+        "wells.csv": _table(map(well_row, wells, figures)),
+        "conditions.csv": _table(row for one in compared for row in condition_rows(one)),
+        "curves.csv": _table((row for one in compared for row in curve_rows(one)), "figure"),
+        "doses.csv": _table(dose_rows(series), "figure", "ec50"),
+        OVERVIEW: page_bytes("overview.html", ("plots.js", "overview.js"), compact(data)),
+    }

@@ -186,6 +186,8 @@ def test_the_overview_compares_conditions_and_links_to_reports(browser, mitodix,
     assert "=drug (2)" in find(browser, "#rates").text
     find(browser, "#movies a").click()
     assert find(browser, "h1").text == NAME
+    find(browser, "#to-overview").click()
+    assert find(browser, "h1").text == "out"
 
 
 def test_fates_are_reviewed_and_outlast_a_rerun(browser, drugged, mitodix, tmp_path):

@@ -1,45 +1,193 @@
-// The overview of a batch: rates by condition, and a row for each movie.
-const { movies, groups, unit } = data;
-const alone = movies.map((movie, i) => ({ ...movie, value: movie.name, movies: [i] })).filter(({ rate }) => rate !== null);
-const choices = [...groups, ["movie", alone]];
+// The overview of a batch. Every figure and interval comes from Python: this only draws them.
+const { wells, groupings, unit } = data;
+const TITLES = {
+  division_rate: "division rate", mitotic_index: "mitotic index", death_rate: "death rate", growth_rate: "growth rate",
+  median_mitosis: "median time in mitosis", divided_share: "mitoses that divided", multipolar_share: "multipolar mitoses",
+  slipped_share: "mitoses that slipped", died_share: "mitoses that died", unresolved_share: "unresolved mitoses",
+  asymmetric_share: "asymmetric divisions", divisions: "divisions", mitoses: "mitoses", cells_at_start: "cells at the start", cells_at_end: "cells at the end",
+};
+const COUNTS = ["divisions", "mitoses", "cells_at_start", "cells_at_end"];
+const COLOURS = ["#222222", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5195", "#8c8c00", "#8896a3"];
+const FATES = { divided: "#0072b2", multipolar: "#cc79a7", slipped: "#e69f00", died: "#222222", unresolved: "#a3adb6" };
+const axisTitle = (name) => `${TITLES[name] ?? "cells"} (${COUNTS.includes(name) ? "number" : data.units[name]})`;
+const withInterval = ([value, low, high]) => (value === null ? "no value" : short(value) + (low === null ? "" : ` (${short(low)} to ${short(high)})`));
+const chosen = () => ({ name: byId("figure").value, grouping: groupings[byId("column").selectedIndex] });
+const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+const nameOf = (well) => [well.plate, well.name].filter(Boolean).join(", ");
+const labelOf = (well) => [nameOf(well), ...well.columns.map(([name, text]) => `${name}: ${text}`)].join("; ");
+const sized = (one) => `${one.name} (${one.wells.length})`;
+const span = (values) => ({ low: -largest(values.map((value) => -value)) * 1.05, high: 1.05 * largest(values) || 1 });
+const links = (well) => well.movies.map(({ name, link, status, note }) => html("span", { class: status },
+  link ? html("a", { href: link }, name) : name, status === "done" ? " " : ` (${status}${note && `: ${note}`}) `));
+let shown = new Set();
 
-function drawRates() {
-  const rows = choices[byId("column").selectedIndex][1], left = 190, span = 640, height = 26 * rows.length + 10;
-  const high = 1.05 * largest([...rows.map((row) => row.high), ...alone.map((row) => row.rate)]) || 1;
-  const x = (rate) => left + (span * rate) / high;
-  byId("rates").replaceChildren(svg("svg", { viewBox: `0 0 860 ${height + 36}`, role: "img" },
-    ticks(0, high).map((at) => svg("g", {},
-      svg("line", { x1: x(at), x2: x(at), y1: 4, y2: height, stroke: "#e6eaee" }),
-      svg("text", { x: x(at), y: height + 14, "text-anchor": "middle" }, short(at)))),
-    svg("text", { x: left + span / 2, y: height + 31, "text-anchor": "middle" }, `divisions per cell and ${unit}`),
-    rows.map((row, i) => svg("g", { transform: `translate(0 ${26 * i + 20})` },
-      svg("text", { x: left - 12, y: 4, "text-anchor": "end" }, `${row.value.slice(0, 24) || "(blank)"} (${row.movies.length})`),
-      row.movies.map((n) => svg("circle", { cx: x(movies[n].rate), cy: 6, r: 2.5, fill: "#8896a3" }, svg("title", {}, movies[n].name))),
-      svg("line", { x1: x(row.low), x2: x(row.high), stroke: ACCENT, "stroke-width": 2 }),
-      svg("circle", { cx: x(row.rate), r: 4.5, fill: ACCENT })))));
+function drawPlates() {
+  const { name } = chosen(), placed = wells.filter(({ place }) => place);
+  byId("plate").hidden = !placed.length;
+  const values = placed.map((well) => well.figures[name]).filter((value) => value !== null);
+  const low = Math.min(0, ...values), high = Math.max(0, ...values);
+  const shade = (share) => `hsl(207 75% ${96 - 74 * share}%)`;
+  const needed = [0, 1].map((axis) => largest(placed.map(({ place }) => place[axis] + 1)));
+  const [rows, columns] = [[2, 3], [4, 6], [8, 12], [16, 24], [32, 48]].find(([r, c]) => r >= needed[0] && c >= needed[1]) ?? needed;
+  const side = 600 / columns, middle = { "text-anchor": "middle" }, range = (n) => [...Array(n).keys()];
+  const square = ([r, c], fill) => svg("rect", { x: 36 + c * side, y: 32 + r * side, width: side - 2, height: side - 2, rx: 3, fill, stroke: "#dde3e8" });
+  const drawn = (well) => {
+    const value = well.figures[name], [r, c] = well.place, share = (value - low) / (high - low || 1);
+    const mark = { failed: "×", suspect: "?", partial: "*" }[well.status] ?? (value === null ? "–" : "");
+    const ink = `font-size: ${0.6 * side}px; fill: ${value !== null && share > 0.5 ? "white" : "#b3362b"}`;
+    const element = svg("g", { class: well.status }, square(well.place, value === null ? "#fdf0d5" : shade(share)),
+      mark && svg("text", { x: 35 + (c + 0.5) * side, y: 31 + (r + 0.7) * side, style: ink, ...middle }, mark),
+      svg("title", {}, `${labelOf(well)}\n${value === null ? "no value" : short(value)}, ${well.status}`));
+    element.onclick = () => byId("picked").replaceChildren(`${labelOf(well)}. `, ...links(well));
+    return element;
+  };
+  byId("plates").replaceChildren(...[...new Set(placed.map(({ plate }) => plate))].map((plate) => figure(plate,
+    svg("svg", { viewBox: `0 0 640 ${rows * side + 34}`, role: "img", "aria-label": `plate map of ${axisTitle(name)}` },
+      svg("text", { x: 336, y: 10, ...middle }, "column"),
+      svg("text", { transform: `translate(10 ${32 + (rows * side) / 2}) rotate(-90)`, ...middle }, "row"),
+      range(columns).map((c) => svg("text", { x: 35 + (c + 0.5) * side, y: 26, ...middle }, String(c + 1))),
+      range(rows).map((r) => svg("text", { x: 24, y: 35 + (r + 0.5) * side, ...middle }, (r > 25 ? "A" : "") + String.fromCharCode(65 + (r % 26)))),
+      placed.filter((well) => well.plate === plate).map(drawn)),
+    [colourBar(`${axisTitle(name)}: ${short(low)}`, range(5).map((i) => shade(i / 4)), short(high)),
+      "× failed, ? suspect, * some sites left out, – no value. Click a well for its reports."])));
 }
 
-function movieRow(movie) {
-  const rate = movie.rate === null ? "" : `${short(movie.rate, 2)} (${short(movie.low, 2)} to ${short(movie.high, 2)})`;
-  const cells = [
-    movie.link ? html("a", { href: movie.link }, movie.name) : movie.name,
-    ...groups.map(([column]) => movie.columns[column]),
-    String(movie.divisions ?? ""), rate, movie.asymmetric === null ? "" : `${Math.round(100 * movie.asymmetric)}%`,
-    movie.error ? html("span", { style: "color: var(--bad)" }, `failed: ${movie.error}`) : movie.status,
-  ];
-  return html("tr", {}, cells.map((cell) => html("td", {}, cell)));
+// An axis above a table's column of small pictures.
+const ruler = ({ low, high }, x, title) => [title, svg("svg", { viewBox: "0 0 400 16" },
+  ticks(low, high).map((at) => svg("text", { x: x(at), y: 12, "text-anchor": "middle" }, short(at))))];
+
+function drawConditions() {
+  const { name, grouping: { conditions, controls, replicated } } = chosen(), control = controls[byId("control").selectedIndex];
+  const ratios = control.ratios[name], valuesOf = (one) => one.wells.map((i) => wells[i]).filter((well) => well.figures[name] !== null);
+  const range = span(conditions.flatMap((one) => [...(one.figures[name] ?? []), ...valuesOf(one).map((well) => well.figures[name])]));
+  const x = (value) => 16 + (368 * (value - range.low)) / (range.high - range.low);
+  const several = new Set(control.of.filter((i) => i !== null)).size > 1;
+  const ratio = (i) => (control.of[i] === i ? "control" : control.of[i] === null ? "" : withInterval(ratios[i]) + (several ? ` to ${conditions[control.of[i]].name}` : ""));
+  byId("rates").replaceChildren(html("table", {},
+    row("th", ["Condition (wells)", ruler(range, x, axisTitle(name)), "Value (95%)", ratios ? "Ratio to control (95%)" : ""]),
+    conditions.map((one, i) => {
+      const [value, low, high] = one.figures[name] ?? [null, null, null];
+      return row("td", [[sized(one), one.leftOut > 0 && html("span", { class: "failed" }, ` ${one.leftOut} left out`)],
+        svg("svg", { viewBox: "0 0 400 22" },
+          ticks(range.low, range.high).map((at) => svg("line", { x1: x(at), x2: x(at), y2: 22, class: "rule" })),
+          valuesOf(one).map((well) => svg("circle", { cx: x(well.figures[name]), cy: 17, r: 2.2, fill: "#8896a3" }, svg("title", {}, nameOf(well)))),
+          low !== null && svg("line", { x1: x(low), x2: x(high), y1: 8, y2: 8, stroke: ACCENT, "stroke-width": 2 }),
+          value !== null && svg("circle", { cx: x(value), cy: 8, r: 4, fill: ACCENT })),
+        one.figures[name] ? withInterval([value, low, high]) : "", ratios ? ratio(i) : ""]);
+    })));
+  const taken = data.control.map((pair) => pair.join(" = ")).join(", ");
+  byId("caption").textContent = "Grey dots are wells, or movies without one. "
+    + (name === "median_mitosis" ? "Blue is the Kaplan-Meier median of all their cells, if half were seen to end. "
+      : conditions[0].figures[name] ? "Blue is their mean, with its 95% interval. " : "")
+    + (replicated ? "" : "No replicates show the scatter between wells, so intervals allow for counting alone. ")
+    + (control.chosen !== null ? "The tables keep the batch's own control. "
+      : taken ? `The control is ${taken}, ${data.asked ? "as asked" : "taken by its name"}. ` : "No control was recognised: choose one above. ")
+    + (taken && control.of.includes(null) ? "In this grouping, some conditions have no one control." : "");
 }
 
-const failed = movies.filter(({ error }) => error).length;
+function drawDoses() {
+  const { name } = chosen(), { conditions } = groupings[0], series = data.series.filter(() => conditions[0].figures[name]);
+  byId("dosing").hidden = !series.length;
+  byId("doses").replaceChildren(...series.map((one) => {
+    const logs = one.points.filter(([, dose]) => dose > 0).map(([, dose]) => Math.log10(dose)), fit = one.fits[name];
+    const least = Math.min(...logs), most = Math.max(...logs), gap = (most - least) / 5 || 1, zero = least - gap;
+    const { x, y, add } = axes({ low: zero - gap / 3, high: most + gap / 3, bare: true, title: `${one.dose} (${one.unit && `${one.unit}, `}log scale)` },
+      { ...span(one.points.flatMap(([i]) => conditions[i].figures[name])), title: axisTitle(name) }, { width: 380, height: 260 });
+    const at = (dose) => x(dose > 0 ? Math.log10(dose) : zero);
+    let last = -Infinity;
+    const marks = one.points.map(([, dose]) => dose).sort((a, b) => a - b).filter((dose) => at(dose) - last > 34 && (last = at(dose)));
+    return figure(one.name, add(
+      marks.map((dose) => svg("text", { x: at(dose), y: 240, "text-anchor": "middle" }, short(dose))),
+      fit?.curve && curve(fit.curve[0].map((dose, i) => [at(dose), y(fit.curve[1][i])]), "#e69f00"),
+      one.points.map(([i, dose]) => {
+        const [value, low, high] = conditions[i].figures[name];
+        return value !== null && svg("g", {}, svg("title", {}, sized(conditions[i])), svg("circle", { cx: at(dose), cy: y(value), r: 3.5, fill: ACCENT }),
+          low !== null && svg("line", { x1: at(dose), x2: at(dose), y1: y(low), y2: y(high), stroke: ACCENT }));
+      })),
+    !fit ? "" : fit.note ? `No EC50: ${fit.note}.` : `EC50 ${withInterval([fit.ec50, fit.ec50_low, fit.ec50_high])} ${one.unit}, Hill slope ${short(fit.hill_slope, 2)}.`);
+  }));
+}
+
+function drawCurves() {
+  const { conditions } = chosen().grouping, size = { width: 480, height: 270 };
+  const lines = [...shown].map((i, n) => ({ ...conditions[i], i, colour: COLOURS[n % COLOURS.length] }));
+  byId("shown").querySelectorAll("i").forEach((key, i) => (key.style.background = lines.find((one) => one.i === i)?.colour ?? "none"));
+  const nothing = (title) => figure(title, html("p", {}, lines.length ? "These results do not show it." : "Tick a condition."));
+  const overTime = (name, title, caption) => {
+    const values = lines.flatMap((one) => one.curves[name].map(([value]) => value)).filter((value) => value !== null);
+    if (!values.length) return nothing(title);
+    // One wide band should not flatten every curve, so bands are cut at the top.
+    const top = Math.min(largest(lines.flatMap((one) => one.curves[name].flat())), 1.5 * largest(values) || Infinity);
+    const { x, y, add } = axes({ low: 0, high: largest(lines.flatMap((one) => one.times)), title: `time (${unit}s)` }, { ...span([top]), title: axisTitle(name) }, size);
+    return figure(title, add(lines.flatMap(({ times, curves, colour }) => {
+      const edge = (k) => curves[name].map((one, t) => one[k] !== null && [x(times[t]), y(Math.min(one[k], 1.05 * top))]);
+      const band = [...edge(1), ...edge(2).reverse()].filter(Boolean);
+      return [svg("polygon", { points: band.join(" "), fill: colour, opacity: 0.1 }), curve(edge(0), colour)];
+    })), caption);
+  };
+  const survival = () => {
+    const longest = largest(lines.flatMap((one) => one.survival[0]));
+    if (!longest) return nothing("Time in mitosis");
+    const { x, y, add } = axes({ low: 0, high: longest, title: `time from entry into mitosis (${data.units.median_mitosis})` }, { low: 0, high: 1, title: "still in mitosis (share)" }, size);
+    return figure("Time in mitosis", add(lines.map(({ survival: [times, waiting], colour }) =>
+      svg("path", { class: "curve", stroke: colour, d: `M${x(0)} ${y(1)}${times.map((time, i) => `H${x(time)}V${y(waiting[i])}`).join("")}` }))),
+    "Kaplan-Meier curves of all the wells' cells whose entry was seen.");
+  };
+  const bands = "Means over wells, with 95% intervals at each time.";
+  byId("curves").replaceChildren(overTime("division_rate", "Division rate", bands), overTime("mitotic_index", "Mitotic index", bands),
+    overTime("growth", "Growth", "Geometric means over wells, with 95% intervals where there are replicates."), survival());
+}
+
+function drawFates() {
+  const { conditions, fates } = chosen().grouping, x = (share) => 16 + 368 * share;
+  const bar = (one) => {
+    let reached = 0;
+    return one.figures.divided_share[0] === null ? "no mitoses known" : svg("svg", { viewBox: "0 0 400 18" }, fates.map((fate) => {
+      const estimate = one.figures[`${fate}_share`], from = x(reached);
+      reached += estimate[0];
+      return svg("rect", { x: from, y: 2, width: x(reached) - from, height: 14, fill: FATES[fate] }, svg("title", {}, `${fate}: ${withInterval(estimate)}`));
+    }));
+  };
+  byId("fates").replaceChildren(legend(FATES), html("div", { class: "scroll" }, html("table", {},
+    row("th", ["Condition (wells)", ruler({ low: 0, high: 1 }, x, "mitoses (share, mean over wells)"), axisTitle("median_mitosis")]),
+    conditions.map((one) => row("td", [sized(one), bar(one), one.figures.median_mitosis[0] === null && one.survival[0].length ? "not reached" : short(one.figures.median_mitosis[0])])))));
+}
+
+function regroup() {
+  const { conditions, controls } = chosen().grouping;
+  const own = [...new Set(controls[0].of)].filter((i) => i !== null);
+  byId("control").replaceChildren(...controls.map(({ chosen: i }) =>
+    html("option", {}, (i === null ? own.map((n) => conditions[n].name).join("; ") || "none" : conditions[i].name).slice(0, 40))));
+  // More curves than colours cannot be told apart, so the rest wait for a tick.
+  const every = Math.ceil(conditions.length / 8);
+  shown = new Set([...own.slice(0, 2), ...[...conditions.keys()].filter((i) => i % every === 0)]);
+  byId("shown").replaceChildren(...conditions.map((one, i) => {
+    const box = html("input", { type: "checkbox" });
+    box.checked = shown.has(i);
+    box.onchange = () => { shown[box.checked ? "add" : "delete"](i); drawCurves(); };
+    return html("label", {}, box, html("i", {}), one.name);
+  }));
+  drawConditions(); drawCurves(); drawFates();
+}
+
+const movies = wells.flatMap((well) => well.movies), problems = movies.filter(({ note }) => note);
 document.title = `${data.name} - Mitodix`;
 byId("name").textContent = data.name;
-byId("totals").textContent = `Mitodix batch. Movies: ${movies.length}${failed ? `, of which ${failed} failed` : ""}.`;
-byId("caption").textContent = "Grey dots are movies. Blue is their mean, with its 95% interval between movies, or from the counts for one alone."
+byId("totals").textContent = `Mitodix batch. Movies: ${movies.length}. Replicates: ${wells.length}.`
+  + (problems.length ? ` Movies left out, as failed or suspect: ${problems.length}.` : "")
   + (unit === "frame" ? " Not every frame interval is known, so compare only movies that share one." : "");
-const titles = ["Movie", ...groups.map(([column]) => column), "Divisions", `Per cell and ${unit} (95%)`, "Asymmetric", "Status"];
-byId("movies").append(html("tr", {}, titles.map((title) => html("th", {}, title))), ...movies.map(movieRow));
-byId("column").append(...choices.map(([column]) => html("option", {}, column)));
-// A condition is a column that groups the movies, neither all in one nor each by itself.
-byId("column").selectedIndex = Math.max(choices.findIndex(([, rows]) => rows.length > 1 && rows.length < alone.length), 0);
-byId("column").onchange = drawRates;
-drawRates();
+byId("problems").hidden = !problems.length;
+byId("problems").append(...links({ movies: problems }).map((one) => html("li", {}, one)));
+byId("figure").append(...Object.entries(TITLES).map(([value, title]) => html("option", { value }, title)));
+byId("column").append(...groupings.map(({ columns }) => html("option", {}, columns.join(" and ") || "replicate")));
+const columns = [...new Set(wells.flatMap((well) => well.columns.map(([name]) => name)))];
+byId("movies").append(row("th", ["Replicate", ...columns, "Divisions", `Per cell and ${unit} (95%, counting alone)`, "Status", "Reports"]),
+  ...wells.map((well) => {
+    const { divisions, division_rate: rate, division_rate_low: low, division_rate_high: high } = well.figures, own = new Map(well.columns);
+    return row("td", [well.name, ...columns.map((name) => own.get(name)), String(divisions ?? ""), withInterval([rate, low, high]),
+      html("span", { class: well.status }, well.status), links(well)]);
+  }));
+byId("figure").onchange = () => { drawPlates(); drawConditions(); drawDoses(); };
+byId("column").onchange = regroup;
+byId("control").onchange = drawConditions;
+drawPlates(); drawDoses(); regroup();
