@@ -14,6 +14,7 @@ from ..records.errors import InputError
 from ..records.movie import Progress
 from ..records.settings import Settings
 from ..store.folder import claim_outputs
+from ..system.parallel import with_threads
 from .detection import detect
 from .result import Result
 
@@ -41,6 +42,7 @@ class Job:
     export: Sequence[str] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     stamp: str | None = None  # recorded in run.json, for a batch to know its results again
+    origin: str | None = None  # likewise, for it to know a movie whose name would change
 
     @property
     def given(self) -> dict[str, str]:
@@ -59,7 +61,7 @@ class Job:
             raise InputError("give only one of labels, points, lineage and model")
         export = [*self.export, *["ctc"] * bool(self.lineage)]
         check_exports(export, self.given)
-        with ExitStack() as files:
+        with ExitStack() as files, with_threads(threads):
             reading: Any = {
                 "position": self.position,
                 "axes": self.axes,
@@ -84,7 +86,7 @@ class Job:
                 else None
             )
             if self.stamp and (first := images or labels or points):
-                first.description["stamp"] = self.stamp
+                first.description.update(stamp=self.stamp, origin=self.origin)
             segments = not (masks or self.points)
             claim_outputs(Path(self.out), self.inputs, self.report, export, segments)
             result = detect(

@@ -153,10 +153,20 @@ class Session:
             self._shape = self._method.preview(movie) or first.shape
         elif self._kind == "points":
             self._shape = (1,) * first.shape[-1] if first.ndim else ()  # until the end is known
+        self._fingerprints: dict[int, tuple[str, bool]] = {}
+
+    def _note_fingerprint(self, t: int, frame: Array) -> None:
         if self._model is not None:
-            first = first[0] if first.ndim > len(self._shape) else first  # of the channels
-            first = first[None] if first.ndim == 2 else first
-        self._fingerprint = fingerprint(first, self._kind)
+            frame = frame[0] if frame.ndim > len(self._shape) else frame  # of the channels
+            frame = frame[None] if frame.ndim == 2 else frame
+        if all(blank for n, (_, blank) in self._fingerprints.copy().items() if n < t):
+            self._fingerprints[t] = fingerprint(frame, self._kind)
+
+    def _fingerprint(self) -> str:
+        """A blank first frame tells no movie from another, so the first that does is added."""
+        (first, blank), *later = (one for _, one in sorted(self._fingerprints.items()))
+        telling = [digest for digest, empty in later if blank and not empty]
+        return ".".join([first, *telling[:1]])
 
     def _new_method(self, scale: Mapping[str, Any], *, segments: bool) -> Method:
         """Each is imported when it is chosen, since their libraries take long to load."""
@@ -186,7 +196,9 @@ class Session:
                 raise InputError(
                     f"frame {t} has shape {shape}, but its channel {name} {np.shape(channel)}"
                 )
-        return self._method.measure(_shot(t, given, channels))
+        measured = self._method.measure(_shot(t, given, channels))
+        self._note_fingerprint(t, given[self._kind])
+        return measured
 
     def _take(self, measured: Any) -> None:
         self._method.add(measured)
@@ -209,7 +221,7 @@ class Session:
             **{**found, **own},
             settings=self._method.settings,
             shape=self._shape,
-            fingerprint=self._fingerprint,
+            fingerprint=self._fingerprint(),
             name=self._name or _title(name_of(self._given[self._kind], "movie")),
             inputs=inputs,
             images=kept.get("images"),

@@ -6,23 +6,29 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from typing import Any, Iterator, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
 from ..api.job import Job
 from ..records.errors import InputError, in_one_line
 from ..system.extras import require
 
 DIED = "its process was killed, perhaps for lack of memory"
+MOST_IN_A_POOL = 61  # Windows allows no more
+PATIENCE = 300.0  # seconds that a cluster has to replace the last of its workers
+Start = Callable[[Job], "Future[str]"]
 
 
 def run_one(fields: dict[str, Any], threads: int) -> str:
     """Return what went wrong, or nothing."""
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
+    logging.getLogger("mitodix").setLevel(logging.ERROR)  # the batch names unused reviews itself
     try:
         Job(**fields).run(threads)
     except Exception as error:  # whatever one movie does, the others must finish
@@ -36,25 +42,23 @@ def outcomes(
     """Yield each job's index and what went wrong, as they end."""
     todo = dict(enumerate(jobs))
     if scheduler:
-        with _cluster(scheduler) as cluster:
-            yield from _drain(cluster, todo, threads, len(todo))
+        yield from _on_cluster(scheduler, jobs, threads)
+        return
     while todo:
         lost = {}
-        with _pool(workers) as pool:
-            for index, error in _drain(pool, todo, threads, workers):
+        with _pools(workers, threads) as start:
+            for index, error in _drain(start, todo, workers):
                 if error is DIED:
                     lost[index] = jobs[index]
                 else:
                     yield index, error
         # A death takes the whole pool along. Alone, each job shows whether it was the cause.
         for index, job in lost.items():
-            with _pool(1) as pool:
-                yield from _drain(pool, {index: job}, threads, 1)
+            with _pools(1, threads) as start:
+                yield from _drain(start, {index: job}, 1)
 
 
-def _drain(
-    pool: Executor, todo: dict[int, Job], threads: int, at_once: int
-) -> Iterator[tuple[int, str]]:
+def _drain(start: Start, todo: dict[int, Job], at_once: int) -> Iterator[tuple[int, str]]:
     """Take jobs from `todo` until it is empty or the pool breaks."""
     running: dict[Future[str], int] = {}
     broken = False
@@ -62,7 +66,7 @@ def _drain(
         try:
             while todo and not broken and len(running) < at_once:
                 index = next(iter(todo))
-                running[pool.submit(run_one, asdict(todo[index]), threads)] = index
+                running[start(todo[index])] = index
                 del todo[index]
         except BrokenProcessPool:
             broken = True
@@ -71,16 +75,30 @@ def _drain(
                 error = future.result()
             except BrokenProcessPool:
                 error, broken = DIED, True
-            except Exception as failure:  # a lost scheduler, or a job that kills its workers
+            except Exception as failure:
                 error = in_one_line(failure)
             yield running.pop(future), error
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[Executor]:
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_driver) as pool:
+def _pools(workers: int, threads: int) -> Iterator[Start]:
+    """Yield a function that starts a job in the pool with the most idle workers."""
+    context = multiprocessing.get_context("spawn")
+    sizes = [min(workers - n, MOST_IN_A_POOL) for n in range(0, workers, MOST_IN_A_POOL)]
+    busy: list[list[Future[str]]] = [[] for _ in sizes]
+    with ExitStack() as stack:
+        pools = [
+            stack.enter_context(ProcessPoolExecutor(n, context, _follow_driver)) for n in sizes
+        ]
+
+        def start(job: Job) -> Future[str]:
+            busy[:] = [[one for one in futures if not one.done()] for futures in busy]
+            idlest = max(range(len(sizes)), key=lambda n: sizes[n] - len(busy[n]))
+            busy[idlest].append(pools[idlest].submit(run_one, asdict(job), threads))
+            return busy[idlest][-1]
+
         try:
-            yield pool
+            yield start
         except BaseException:
             for worker in multiprocessing.active_children():
                 worker.terminate()
@@ -100,12 +118,43 @@ def _follow_driver() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _on_cluster(address: str, jobs: Sequence[Job], threads: int) -> Iterator[tuple[int, str]]:
+    """The first worker may wait in a queue for hours, so only the loss of all has a time limit."""
     distributed = require("distributed", "cluster", "--scheduler")
     try:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach the scheduler at {address}: {error}") from error
     with client:
-        yield client.get_executor(pure=False)
+        last_seen = time.monotonic() if _has_workers(client) else None
+        if jobs and last_seen is None:
+            print(f"mitodix: waiting for the first worker of {address}", file=sys.stderr)
+        running = {
+            client.submit(run_one, asdict(job), threads, pure=False): index
+            for index, job in enumerate(jobs)
+        }
+        while running:
+            ended = [future for future in running if future.done()]
+            for future in ended:
+                yield running.pop(future), _fault(future)
+            if ended or _has_workers(client):
+                last_seen = time.monotonic()
+            elif last_seen is not None and time.monotonic() - last_seen > PATIENCE:
+                lost = f"{address} has had no workers for {PATIENCE:g} s: start some, and run again"
+                yield from ((index, lost) for index in running.values())
+                return
+            time.sleep(0 if ended else 0.5)
+
+
+def _has_workers(client: Any) -> bool:
+    try:
+        return client.status == "running" and bool(client.nthreads())
+    except OSError:
+        return False
+
+
+def _fault(future: Any) -> str:
+    try:
+        return str(future.result(timeout=PATIENCE))
+    except Exception as failure:  # a lost scheduler, or a job that kills its workers
+        return in_one_line(failure)

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> str:
     """Merge the decisions with the folder's, apply them and return the summary line."""
     from ..api import apply_review
+    from ..batch.totals import update_batch_of
 
     folder, file = options.folder, options.decisions
     before, after = apply_review(folder, file, options.export, skip_checks=options.skip_checks)
@@ -32,4 +33,4 @@ def run(options: Namespace) -> str:
     if after.fates:
         fates = counted(len(after.fates), "decision")
         said += f"; {fates} on mitoses: {folder / REVIEWED / 'mitoses.csv'}"
-    return said
+    return said + update_batch_of(folder)

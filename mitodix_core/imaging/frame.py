@@ -150,8 +150,8 @@ def _frame(
     return Frame(index, grid, radius, signal, regions, masks, keys, has_image=image is not None)
 
 
-def fingerprint(first: Array, kind: str = "images") -> str:
-    """Return a short text that tells this frame of images, labels or points from other movies'.
+def fingerprint(first: Array, kind: str = "images") -> tuple[str, bool]:
+    """Return a digest of a frame of images, labels or points, and whether the frame is blank.
 
     It does not depend on the numbers of the labels, or the order of the points.
     """
@@ -161,4 +161,7 @@ def fingerprint(first: Array, kind: str = "images") -> str:
         some = np.sort(first, axis=0)
     else:
         some = first[(slice(None, None, 16),) * first.ndim]
-    return f"{zlib.crc32(some.astype('<f4').tobytes()):08x}"
+    blank = not some.size or (
+        kind == "images" and not (some > some.flat[0]).any() | (some < some.flat[0]).any()
+    )
+    return f"{zlib.crc32(some.astype('<f4').tobytes()):08x}", blank

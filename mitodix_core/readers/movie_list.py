@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Collection, Sequence
 
 from ..records.errors import InputError
-from .tables import WORKBOOKS, read_sheet
+from .synonyms import HEADERS, meant_columns
+from .tables import WORKBOOKS, NoHeader, read_sheet
 
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MOVIES = ("images", "labels", "points", "lineage")  # any one of these makes a movie
@@ -24,19 +25,27 @@ class Listed:
 
 def read_movie_list(path: Path, needed: Sequence[str], known: Collection[str]) -> list[Listed]:
     """Read the table. Its paths count from its own folder, and may have either kind of slash."""
-    sheet = read_sheet(path, needed or ["|".join(MOVIES)])
-    if "labels" not in sheet.columns and (masks := sheet.find("masks?|segmentations?")):
-        raise InputError(f"{path} has a column {masks}: if it holds the masks, name it labels")
+    try:
+        sheet = read_sheet(path, needed or ["|".join(MOVIES)])
+    except NoHeader as error:
+        try:
+            sheet = read_sheet(path, needed or [HEADERS])
+        except NoHeader:
+            raise error from None
     names = {name: written.strip() for name, written in zip(sheet.columns, sheet.header) if name}
     columns, listed = {name: sheet.texts(name) for name in names}, []
+    meant = meant_columns(sheet, (*needed, *known))
     for i, (line, _) in enumerate(sheet.rows):
         row = {name: column[i] for name, column in columns.items()}
+        row.update({name: column[i] for name, column in meant.items()})
         for name in needed:
             if not row[name]:
                 raise InputError(f"{path}, line {line}: {name} is empty")
         read = {name: text for name, text in row.items() if name in (*needed, *known) and text}
         if not read.keys() & MOVIES:
-            raise InputError(f"{path}, line {line}: {sheet.find('|'.join(MOVIES))} is empty")
+            raise InputError(
+                f"{path}, line {line}: {sheet.find('|'.join(MOVIES)) or 'images'} is empty"
+            )
         for name in set(PATHS) & set(read):
             read[name] = str(path.absolute().parent / read[name].replace("\\", "/"))
         own = {names[name]: text for name, text in row.items() if name not in (*needed, *known)}

@@ -37,7 +37,7 @@ class Record(Findings):
 
     settings: Settings
     shape: tuple[int, ...]  # of one frame; for points alone, up to the highest
-    fingerprint: str  # of the first frame
+    fingerprint: str  # of the first frame; if that is blank, also "." and that of a later one
     name: str
     inputs: dict[str, Any]
     images: Movie | None  # for the files that are drawn from it

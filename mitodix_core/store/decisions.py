@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> l
     """Read a file that the report saved."""
     record = read_record(path)
     try:
-        if record["movie"] != result.identity and not any_movie:
+        if not (any_movie or _is_for(record, result)):
             raise OtherMovie(
                 f"{path} was made for another movie or channel ({record.get('name')}): "
                 "move it away or, if it does belong here, review it again with `skip_checks`"
@@ -40,6 +41,15 @@ def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> l
         raise
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} holds no decisions that fit this movie: {error}") from error
+
+
+def _is_for(record: dict[str, Any], result: Outcome) -> bool:
+    """Release 0.1.0 knew a movie by its first frame, even a blank one. Then the name must agree."""
+    released = re.sub(r"\.\w+", "", result.identity)
+    return bool(
+        record["movie"] == result.identity
+        or (record["movie"] == released and record.get("name") == result.name)
+    )
 
 
 def saved_decisions(folder: Path, result: Outcome) -> list[AnyDecision]:

@@ -17,7 +17,8 @@ from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REV
 from ..report.page import write_report
 from ..system.atomic import GONE, staging
 from ..system.columns import csv_bytes
-from .decisions import saved_decisions
+from .carrying import carried_over
+from .decisions import decisions_bytes, saved_decisions
 from .loading import with_pixels
 from .ownership import checksum, claim, hand_over, is_input, json_bytes
 from .stacks import write_labels
@@ -42,7 +43,8 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
     check_exports(export, result.inputs)
     inputs = result.paths.values()
     earlier = claim_outputs(folder, inputs, report, export, result.segmented)
-    decisions = saved_decisions(folder, result)
+    own = saved_decisions(folder, result)
+    decisions = own or carried_over(folder, result)
     with staging(folder) as scratch, ExitStack() as opened:
         if result.folder and (report or result.segmented or need_pixels(export)):
             result = with_pixels(result, opened)
@@ -60,6 +62,8 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
             else:
                 (scratch / f"{name}{GONE}").touch()
         (scratch / RUN).write_bytes(run_record(result, files))
+        if decisions and not own:
+            (scratch / DECISIONS).write_bytes(decisions_bytes(result, decisions))
 
 
 def write_reviewed(

@@ -6,7 +6,8 @@ import math
 import os
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from typing import Any, Callable, Generator, Generic, Iterable, Iterator, Sequence, TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +15,7 @@ Value = TypeVar("Value")
 
 MOST_THREADS = 6  # beyond this they only wait for the interpreter
 PIXELS_AT_ONCE = 2**27
+_CHOSEN: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def cores() -> int:
@@ -21,8 +23,19 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def with_threads(chosen: int | None) -> Iterator[None]:
+    """Let the user's choice hold for all work that is started within."""
+    token = _CHOSEN.set(chosen)
+    try:
+        yield
+    finally:
+        _CHOSEN.reset(token)
+
+
 def thread_count(chosen: int | None, shape: Sequence[int]) -> int:
     """Return the user's choice, or as many as the cores and frames of this shape allow."""
+    chosen = chosen or _CHOSEN.get()
     return chosen or max(min(cores(), MOST_THREADS, PIXELS_AT_ONCE // max(math.prod(shape), 1)), 1)
 
 

@@ -8,6 +8,9 @@ import pytest
 import tifffile
 from helpers import make_plate, read_csv
 
+from mitodix_core.api import Job
+from mitodix_core.batch import running
+
 pytestmark = pytest.mark.extras
 PROGRAM = [sys.executable, "-m", "mitodix_core"]
 
@@ -119,3 +122,30 @@ def test_a_cluster_that_loses_a_worker_equals_a_serial_run(plate, tmp_path):
                 worker.wait()
     assert driver.returncode == 0
     assert results(tmp_path) == plate[1]
+
+
+def test_a_cluster_that_loses_all_its_workers_ends(monkeypatch, tmp_path):
+    import distributed
+
+    monkeypatch.setattr(running, "PATIENCE", 1)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    with distributed.LocalCluster(n_workers=1, protocol="tcp", **options) as cluster:
+        has_workers = running._has_workers
+
+        def then_none(client):
+            had = has_workers(client)
+            cluster.scale(0)
+            wait_for(lambda: not has_workers(client))
+            return had
+
+        monkeypatch.setattr(running, "_has_workers", then_none)
+        jobs = [Job("a.tif", str(tmp_path))]
+        ((_, error),) = running.outcomes(jobs, cluster.scheduler_address, 1, 1)
+    assert "no workers for 1 s" in error
+
+
+def test_more_workers_than_one_pool_may_have(monkeypatch, tmp_path):
+    monkeypatch.setattr(running, "MOST_IN_A_POOL", 1)
+    jobs = [Job(f"{n}.tif", str(tmp_path)) for n in range(3)]
+    ended = dict(running.outcomes(jobs, None, 2, 1))
+    assert all(f"{n}.tif" in ended[n] for n in range(3))
