@@ -113,8 +113,8 @@ def _sorted_by_name(path: Path, template: Job) -> list[Found]:
     contents = find(path, template.axes)
     if isinstance(contents, Path):
         return in_file(contents, template)
-    masks = contents.masks
-    if template.labels:
+    masks = [] if template.model or template.labels else contents.masks
+    if template.labels and len(contents.movies) > 1:
         beside = find(Path(template.labels), template.axes)
         if isinstance(beside, Path):
             raise InputError("`labels` must be a folder, with the masks of each movie")
@@ -133,7 +133,8 @@ def _sorted_by_name(path: Path, template: Job) -> list[Found]:
             **({"position": listed.position} if listed.position else {}),
         }
         one = Found(known, {}, listed.well, listed.site, listed.name, f"{series.first}#{inner}")
-        one.files = _files_of(series)
+        alone = template.labels and not masks  # the one movie's masks may have any form
+        one.files = _files_of(series) + ((Path(str(template.labels)),) if alone else ())
         fitting = masks_for(series, masks)
         if len(fitting) == 1 and masks_for(fitting[0], contents.movies) == [series]:
             known["labels"] = template.labels or listed.path
@@ -152,8 +153,11 @@ def _one_each(paths: Sequence[Path], template: Job) -> list[Found]:
     words = {path: mask_words(path.relative_to(home).as_posix()) for path in paths}
     fewest = min(words.values())
     movies = [path for path in paths if words[path] == fewest]
-    masks, masks_home = [path for path in paths if words[path] > fewest], home
-    if template.labels and (len(movies) > 1 or not Path(template.labels).is_file()):
+    masks = [path for path in paths if words[path] > fewest and not template.model]
+    masks_home = home
+    if template.labels and len(movies) == 1:
+        masks = []  # they are the one movie's, in any form
+    elif template.labels:
         masks_home = Path(template.labels)
         if not masks_home.is_dir() or is_zarr(masks_home):
             raise InputError("`labels` must be a folder, with the masks of each movie")
@@ -175,7 +179,7 @@ def _one_each(paths: Sequence[Path], template: Job) -> list[Found]:
                 )
             if len(fitting) == 1:
                 one.known["labels"] = str(fitting[0])
-            elif by_key and not (template.labels and len(movies) == 1):
+            elif by_key or (template.labels and len(movies) > 1):
                 one.fault = _no_masks(template)
         found += inside
     return found

@@ -23,7 +23,7 @@ def write_totals(
 ) -> int:
     """Combine, and record what it takes to do so again. Return the divisions."""
     divisions = combine(entries, errors, folder, control)
-    record = {**read_record(folder / RECORD), "errors": dict(errors), "control": control}
+    record = {**read_record(folder / RECORD), "errors": dict(errors)}
     with staging(folder) as scratch:
         (scratch / RECORD).write_bytes(json_bytes(record))
     return divisions

@@ -161,7 +161,6 @@ def fingerprint(first: Array, kind: str = "images") -> tuple[str, bool]:
         some = np.sort(first, axis=0)
     else:
         some = first[(slice(None, None, 16),) * first.ndim]
-    blank = not some.size or (
-        kind == "images" and not (some > some.flat[0]).any() | (some < some.flat[0]).any()
-    )
+    shown = first if kind == "labels" else some
+    blank = not shown.size or (kind != "points" and bool((shown == shown.flat[0]).all()))
     return f"{zlib.crc32(some.astype('<f4').tobytes()):08x}", blank

@@ -135,7 +135,10 @@ def test_a_blank_first_frame_tells_no_movie(movie, tmp_path):
     labels[0] = 0
     one, other = detect(None, labels, name="a"), detect(None, labels[:, ::-1], name="b")
     record = json.loads(decisions_bytes(one, [Decision("reject", one.events[0])]))
-    for identity in (one.identity, "00000000-256x256"):  # the second as 0.1.0 would have it
+    for identity in (
+        one.identity,
+        f"{one.fingerprint[:8]}-256x256",
+    ):  # the second as 0.1.0 would have it
         (file := tmp_path / "d.json").write_text(json.dumps({**record, "movie": identity}))
         assert read_decisions(file, one)
         with pytest.raises(InputError, match="another movie"):
