@@ -31,7 +31,7 @@ def here(tmp_path, monkeypatch):
 
 def save(path, frames):
     path.parent.mkdir(parents=True, exist_ok=True)
-    tifffile.imwrite(path, frames, metadata={"axes": "TYX"})
+    tifffile.imwrite(path, frames, photometric="minisblack", metadata={"axes": "TYX"})
 
 
 def planned(movies, **options):
