@@ -10,6 +10,7 @@ from ..store.tables import saved_table
 from ..system.extras import require
 from ..system.names import folder_name
 from ..system.parallel import cores
+from .annotation import annotate
 from .detection import detect
 from .folders import apply_review, write_again
 from .inspection import inspect
@@ -21,6 +22,7 @@ __all__ = [
     "Job",
     "Result",
     "Session",
+    "annotate",
     "apply_review",
     "check_exports",
     "check_solver",

@@ -12,7 +12,19 @@ from typing import NoReturn, Sequence, cast
 
 from ..records.errors import InputError, in_one_line
 from ..records.files import VERSION
-from . import batch, demo, detect, evaluate, inspect, install, report, review, simulate, train
+from . import (
+    annotate,
+    batch,
+    demo,
+    detect,
+    evaluate,
+    inspect,
+    install,
+    report,
+    review,
+    simulate,
+    train,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,8 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
     parser.add_argument("--version", action="version", version=f"mitodix {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    modules = demo, inspect, detect, batch, report, review, evaluate, train, install, simulate
-    for module in modules:
+    modules = demo, inspect, detect, batch, report, review, evaluate
+    for module in (*modules, annotate, train, install, simulate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)

@@ -58,8 +58,13 @@ def levels_of(pixels: Array, result: Record) -> Array:
     """Return the values to draw as black and as white."""
     if result.images is None:
         return np.array([0, 1], np.float32)
+    return stretch_of(pixels)
+
+
+def stretch_of(pixels: Array, one_in: int = 20) -> Array:
+    """Return the values of an image to draw as black, as a pixel in `one_in` is, and as white."""
     ranked = np.sort(pixels.ravel()[:: pixels.size // 5000 | 1])
-    return ranked[[len(ranked) // 20, -1 - len(ranked) // 1000]].astype(np.float32)
+    return ranked[[len(ranked) // one_in, -1 - len(ranked) // 1000]].astype(np.float32)
 
 
 def to_bytes(pixels: Array, levels: Array) -> Array:

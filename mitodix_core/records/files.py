@@ -9,6 +9,7 @@ FORMAT_VERSION = 1  # of results, decisions and batch records
 
 RUN, REVIEWED, DECISIONS = "run.json", "reviewed", "decisions.json"
 REPORT, PICTURES, OWN_MASKS = "report.html", "pictures.zip", "mitodix-labels.tif"
+ANNOTATE = "annotate.html"
 COLOURS = (255, 176, 0), (0, 200, 255), (0, 200, 255)  # by role; apart in colour blindness too
 
 

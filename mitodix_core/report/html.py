@@ -9,10 +9,14 @@ from typing import Any, Sequence
 ASSETS = Path(__file__).with_name("assets")
 
 
-def page_bytes(template: str, scripts: Sequence[str], data: dict[str, Any]) -> bytes:
+def page_bytes(template: str, assets: Sequence[str], data: dict[str, Any]) -> bytes:
     """Return the page. All the user's text is in `data`, which scripts show as text alone."""
-    style, body, *code = (
-        (ASSETS / name).read_text(encoding="utf-8") for name in ("style.css", template, *scripts)
+    names = "style.css", template, *assets
+    style, body, code = (
+        "".join(
+            (ASSETS / name).read_text(encoding="utf-8") for name in names if name.endswith(kind)
+        )
+        for kind in (".css", ".html", ".js")
     )
     safe = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
     policy = (
@@ -24,5 +28,5 @@ def page_bytes(template: str, scripts: Sequence[str], data: dict[str, Any]) -> b
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f'<link rel="icon" href="data:,">\n<title>Mitodix</title>\n<style>\n{style}</style>\n{body}'
         f'<script id="data" type="application/json">{safe}</script>\n'
-        f'<script>\n"use strict";\n{"".join(code)}</script>\n</html>\n'
+        f'<script>\n"use strict";\n{code}</script>\n</html>\n'
     ).encode()
