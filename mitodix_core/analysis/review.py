@@ -2,35 +2,57 @@
 
 from __future__ import annotations
 
+import logging
+import math
 from dataclasses import replace
-from typing import Sequence
+from typing import Any, Sequence
 
 import numpy as np
 
 from ..records.arrays import length
-from ..records.decisions import ACCEPT, UNDECIDED, AnyDecision, by_kind
-from ..records.divisions import Cell, Division, FateDecision, Flag, cells_at, in_order
-from .anchors import row_of
+from ..records.decisions import ACCEPT, UNDECIDED, AnyDecision, Decision, by_kind
+from ..records.divisions import Cell, Division, FateDecision, Flag, in_order
+from ..records.words import counted
+from .clicks import with_cells
 from .evaluation import fits
 from .mitoses import Mitosis
 from .outcome import Outcome
 
 SAME = 0.5  # radii within which two cells of one frame are one
+SAME_IN_MASK = 1.5  # and if one was clicked, anywhere in the mask that they share
 
 
 def merged(
     earlier: Sequence[AnyDecision], later: Sequence[AnyDecision], result: Outcome
 ) -> list[AnyDecision]:
-    """Return both sets. Where two are about one division or mitosis, the later stands."""
+    """Return both sets. Where two are about one division or mitosis, the last changed stands."""
     (old, old_fates), (new, new_fates) = by_kind(earlier), by_kind(later)
-    replaced = set(matches([one.about for one in new], [one.about for one in old], result))
-    verdicts = [one for i, one in enumerate(old) if i not in replaced] + new
+    found = subjects(old, result) + subjects(new, result)
+    verdicts = _latest(
+        [(i if i >= 0 else str(one.about.place), one) for one, i in zip(old + new, found)]
+    )
     if not (fates := old_fates + new_fates):
-        return [*verdicts]
+        return verdicts
     unjudged = reviewed(result, verdicts)
     found = mitoses_of(fates, unjudged.course.mitoses, unjudged)
-    latest = {i if i >= 0 else (one.frame, one.position): one for one, i in zip(fates, found)}
-    return [*verdicts, *latest.values()]
+    return verdicts + _latest(
+        [(i if i >= 0 else (one.frame, one.position), one) for one, i in zip(fates, found)]
+    )
+
+
+def _latest(keyed: Sequence[tuple[Any, AnyDecision]]) -> list[AnyDecision]:
+    kept: dict[Any, AnyDecision] = {}
+    stale = 0
+    for key, one in keyed:
+        if key in kept and one.changed < kept[key].changed:
+            stale += 1
+        else:
+            kept[key] = one
+    if stale:
+        logging.getLogger("mitodix").warning(
+            "left out %s of this file: the folder has later ones", counted(stale, "decision")
+        )
+    return list(kept.values())
 
 
 def mitoses_of(
@@ -54,13 +76,23 @@ def mitoses_of(
     return found
 
 
-def matches(some: Sequence[Division], listed: Sequence[Division], result: Outcome) -> list[int]:
-    """Return the index of the listed division that each one is, or -1. A rerun may shift it."""
-    some, listed = ([_snapped(one, result) for one in group] for group in (some, listed))
+def listed_in(result: Outcome) -> list[Division]:
+    """Return the events, then the near misses."""
+    return result.events + [miss.division for miss in result.near_misses]
+
+
+def subjects(verdicts: Sequence[Decision], result: Outcome) -> list[int]:
+    """Return the index in `listed_in` that each is about, or -1. A rerun may shift a division."""
+    listed = listed_in(result)
+    some = [
+        with_cells(about, result) if np.isnan([c.position for c in about.cells]).any() else about
+        for about in (one.about for one in verdicts)
+    ]
     options = [
         (_distance(some[i], listed[j]), i, j)
         for i, near in enumerate(fits(some, listed, result.radius, result.aspect))
         for j in near
+        if not verdicts[i].added
     ]
     found, taken = [-1] * len(some), set()
     for _, i, j in sorted(options):
@@ -70,23 +102,27 @@ def matches(some: Sequence[Division], listed: Sequence[Division], result: Outcom
     return found
 
 
+def as_accepted(decision: Decision, subject: Division | None, result: Outcome) -> Division:
+    """Return the row that a decision writes, given the listed division that it is about."""
+    if subject and not decision.corrected:
+        return replace(subject, probability=1.0, flags=(*subject.flags, Flag.ACCEPTED))
+    own = subject.cells if subject else ()
+    division = with_cells(decision.corrected or decision.about, result, own)
+    flag = Flag.CORRECTED if decision.corrected and not decision.added else Flag.ADDED
+    return replace(division, probability=1.0, flags=(flag, *division.flags))
+
+
 def reviewed(result: Outcome, decisions: Sequence[AnyDecision]) -> Outcome:
-    """Drop what was rejected, add what was accepted, and drop the detector's rivals of that."""
+    """Drop what was rejected, add what was accepted, and drop the earlier rivals of that."""
     verdicts, fates = by_kind(decisions)
-    verdicts = [one for one in verdicts if one.verdict != UNDECIDED]
-    listed = result.events + [miss.division for miss in result.near_misses]
-    found = matches([one.about for one in verdicts], listed, result)
-    accepted = []
-    for one, index in zip(verdicts, found):
-        if one.verdict == ACCEPT:
-            if one.corrected or index < 0:
-                own = listed[index].cells if index >= 0 else ()
-                division = _snapped(one.corrected or one.about, result, own, always=True)
-                flags: tuple[str, ...] = (Flag.CORRECTED if one.corrected else Flag.ADDED,)
-            else:
-                division, flags = listed[index], (*listed[index].flags, Flag.ACCEPTED)
-            accepted.append(replace(division, probability=1.0, flags=flags))
-    decided = set(found)
+    listed = listed_in(result)
+    found = sorted(zip(verdicts, subjects(verdicts, result)), key=lambda pair: pair[0].chosen)
+    accepted = [
+        as_accepted(one, listed[i] if i >= 0 else None, result)
+        for one, i in found
+        if one.verdict == ACCEPT
+    ]
+    decided = {i for one, i in found if one.verdict != UNDECIDED}
     others = [event for i, event in enumerate(result.events) if i not in decided]
     misses = [m for i, m in enumerate(result.near_misses, len(result.events)) if i not in decided]
     events = _without_rivals([*accepted[::-1], *others], len(accepted), result)
@@ -101,44 +137,28 @@ def _distance(first: Division, second: Division) -> float:
     )
 
 
-def _snapped(
-    division: Division, result: Outcome, own: Sequence[Cell] = (), *, always: bool = False
-) -> Division:
-    """Turn clicks into cells: the nearest in reach. In 3D, that gives them their z."""
-    if not always and not np.isnan([cell.position for cell in division.cells]).any():
-        return division
-    cells: list[Cell] = []
-    for cell in division.cells:
-        kept = [
-            c
-            for c in own
-            if c.frame == cell.frame
-            and np.allclose(c.position, cell.position, 0, 2 / 10**result.decimals)
-        ]
-        row = row_of(result.cells, cell, result.aspect, result.radius)
-        near = kept or cells_at(result.cells, np.array([row] * (row >= 0), int))
-        depth = cells[0].position[0] if cells else result.shape[0] / 2
-        bare = replace(cell, position=tuple(np.nan_to_num(cell.position, nan=depth).tolist()))
-        if near and near[0] in cells:  # both daughters in one mask
-            first = np.nan_to_num(division.daughter1.position, nan=near[0].position[0])
-            cells[1] = Cell(cell.frame, tuple(first.tolist()), near[0].label)
-            near = [replace(bare, label=near[0].label)]
-        cells.append(near[0] if near else bare)
-    return Division(cells[0], cells[1], cells[2], division.probability)
-
-
 def _without_rivals(divisions: list[Division], reviewed: int, result: Outcome) -> list[Division]:
-    """Drop each division that has a mother or a daughter of one of the first `reviewed`."""
-    taken: dict[tuple[int, bool], list[tuple[float, ...]]] = {}
+    """Drop each division that has a mother or a daughter of one of the first `reviewed`.
+
+    The page's outcome.js does the same, to show what this will write.
+    """
+    taken: dict[tuple[int, bool], list[tuple[Cell, bool]]] = {}
     kept = []
     for i, division in enumerate(divisions):
+        clicked = bool({Flag.ADDED, Flag.CORRECTED} & {*division.flags})
         slots = [taken.setdefault((c.frame, c is division.mother), []) for c in division.cells]
         if not any(
-            slot
-            and length(np.subtract(slot, c.position) * result.aspect).min() < SAME * result.radius
-            for slot, c in zip(slots, division.cells)
+            _same(cell, other, clicked or also, result)
+            for slot, cell in zip(slots, division.cells)
+            for other, also in slot
         ):
             kept.append(division)
             for slot, cell in zip(slots, division.cells if i < reviewed else ()):
-                slot.append(cell.position)
+                slot.append((cell, clicked))
     return kept
+
+
+def _same(first: Cell, second: Cell, clicked: bool, result: Outcome) -> bool:
+    reach = SAME_IN_MASK if clicked and first.label and first.label == second.label else SAME
+    steps = zip(first.position, second.position, result.aspect)
+    return math.hypot(*((a - b) * step for a, b, step in steps)) < reach * result.radius

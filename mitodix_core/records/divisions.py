@@ -129,6 +129,7 @@ class FateDecision:
     frame: int
     position: tuple[float, ...]
     fate: str
+    changed: int = 0  # milliseconds since 1970
 
 
 def in_order(divisions: Iterable[Division]) -> list[Division]:

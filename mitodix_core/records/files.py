@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 VERSION = "0.2.0"
-FORMAT_VERSION = 1  # of results, decisions and batch records
+FORMAT_VERSION = 1  # of results and batch records
+DECISIONS_VERSION = 2
 
 RUN, REVIEWED, DECISIONS = "run.json", "reviewed", "decisions.json"
 REPORT, PICTURES, OWN_MASKS = "report.html", "pictures.zip", "mitodix-labels.tif"

@@ -7,11 +7,20 @@ import math
 import shutil
 import zipfile
 from base64 import b64encode
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Collection
 
 from ..analysis.outcome import Outcome
-from ..analysis.review import matches, mitoses_of, reviewed
+from ..analysis.review import (
+    SAME,
+    SAME_IN_MASK,
+    as_accepted,
+    listed_in,
+    mitoses_of,
+    reviewed,
+    subjects,
+)
 from ..analysis.tables import TABLES
 from ..readers.source import reading
 from ..records.decisions import (
@@ -19,24 +28,26 @@ from ..records.decisions import (
     REJECT,
     UNDECIDED,
     AnyDecision,
+    Decision,
     as_record,
     by_kind,
     placed,
     spot,
 )
 from ..records.divisions import Division, Fate, FateDecision
-from ..records.files import FORMAT_VERSION, PICTURES, REPORT
+from ..records.files import DECISIONS_VERSION, PICTURES, REPORT
 from ..system.columns import plain, rows_of
 from .html import page_bytes
 from .lineage import lineage_data
 from .mitoses import MOST_STRIPS, fate_bars, mitosis_item, to_review
 from .pictures import write_pictures
+from .targets import targets
 from .traces import trace_data
 from .words import FLAGS, settings_in_words, warnings_of
 
 SCRIPTS = (
     *("plots.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
-    *("decisions.js", "strips.js", "fates.js", "review.js", "adding.js"),
+    *("clicks.js", "decisions.js", "outcome.js", "strips.js", "fates.js", "review.js", "adding.js"),
 )
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events
@@ -50,7 +61,8 @@ def write_report(
     # Cards give the detector's fates, so that a change can be undone.
     unjudged = reviewed(result, verdicts) if verdicts else result
     final = reviewed(result, decisions) if fates else unjudged
-    shown, mitoses = _shown(result), to_review(unjudged)
+    listed, found = listed_in(result), subjects(verdicts, result)
+    shown, mitoses = _shown(result, set(found)), to_review(unjudged)
     if pictures and pictures.exists():
         shutil.copy(pictures, folder / PICTURES)
     else:
@@ -61,23 +73,32 @@ def write_report(
         index = json.loads(archive.read("index.json"))
         names = (name for name in archive.namelist() if name.endswith(".jpg"))
         images = {name[:-4]: b64encode(archive.read(name)).decode() for name in names}
-    # After a rerun, a decision moves to the division that it is about.
-    listed = [division for division, _ in shown.values()]
-    found = matches([one.about for one in verdicts], listed, result)
-    saved = [{**as_record(d, result.decimals), "item": i} for d, i in zip(verdicts, found)]
-    found = mitoses_of(fates, [one for one, _ in mitoses.values()], unjudged)
-    saved += [
-        {**_as_verdict(one, result.decimals), "item": len(shown) + i if i >= 0 else -1}
-        for one, i in zip(fates, found)
-    ]
+        held = set(archive.namelist())
+        cells = [
+            archive.read(name).decode()
+            if (name := f"cells-{t}.json") in held
+            else targets(result, t, shapes=False)
+            for t in range(len(result.cells_per_frame))
+        ]
+    # After a rerun, a decision moves to the division or mitosis that it is about.
+    saved = [_saved(one, listed[i] if i >= 0 else None, result) for one, i in zip(verdicts, found)]
+    cards = [one for one, _ in mitoses.values()]
+    for one, i in zip(fates, mitoses_of(fates, cards, unjudged)):
+        moved = replace(one, frame=cards[i].frame, position=cards[i].position) if i >= 0 else one
+        saved.append(_as_verdict(moved, result.decimals))
     data = {
-        "version": FORMAT_VERSION,
+        "version": DECISIONS_VERSION,
         "name": result.name,
         "movie": result.identity,
         "shape": result.shape,
         "bounds": result.bounds.tolist(),
         "decimals": result.decimals,
         "radius": result.radius,
+        "aspect": result.aspect[::-1],
+        "same": [SAME, SAME_IN_MASK],
+        "cells": cells,
+        "masked": bool(result.cells.label.any()),
+        "slabs": index.get("slabs", []),
         "threshold": result.settings.threshold,
         "interval": result.settings.interval,
         "items": [
@@ -113,6 +134,18 @@ def write_report(
     (folder / REPORT).write_bytes(page_bytes("report.html", SCRIPTS, data))
 
 
+def _saved(decision: Decision, subject: Division | None, result: Outcome) -> dict[str, Any]:
+    """Return it with the cells that it stands for: as it is, and without its correction."""
+    record = as_record(replace(decision, about=subject or decision.about), result.decimals)
+    for name, one in (("shown", decision), ("plain", replace(decision, corrected=None))):
+        record[name] = _labelled(as_accepted(one, subject, result), result.decimals)
+    return record
+
+
+def _labelled(division: Division, decimals: int) -> dict[str, Any]:
+    return {**placed(division, decimals), "labels": [cell.label for cell in division.cells]}
+
+
 def _as_verdict(decision: FateDecision, decimals: int) -> dict[str, Any]:
     """Return it as the page keeps every decision: the fate is the correction."""
     verdict = {Fate.REJECTED: REJECT, UNDECIDED: UNDECIDED}.get(decision.fate, ACCEPT)
@@ -120,20 +153,23 @@ def _as_verdict(decision: FateDecision, decimals: int) -> dict[str, Any]:
         "verdict": verdict,
         "about": spot(decision.frame, decision.position, decimals),
         "corrected": decision.fate if verdict == ACCEPT else None,
+        "changed": decision.changed,
     }
 
 
-def _shown(result: Outcome) -> dict[str, tuple[Division, str]]:
-    """Return the events and the likeliest near misses, by name, each with any reason against it."""
+def _shown(result: Outcome, decided: Collection[int]) -> dict[str, tuple[Division, str]]:
+    """Return the events and the likeliest or decided near misses, by name, with any reason."""
     misses = sorted(
         enumerate(result.near_misses, 1), key=lambda m: -round(m[1].division.probability, 4)
     )
+    most = max(FEWEST_MISSES, len(result.events))
     return {
         **{f"event-{number}": (event, "") for number, event in enumerate(result.events, 1)},
         **{
             f"candidate-{number}": (miss.division, miss.reason)
-            for number, miss in misses[: max(FEWEST_MISSES, len(result.events))]
-            if round(miss.division.probability, 4) >= NEAR
+            for rank, (number, miss) in enumerate(misses)
+            if (rank < most and round(miss.division.probability, 4) >= NEAR)
+            or len(result.events) + number - 1 in decided
         },
     }
 
@@ -142,6 +178,7 @@ def _item(name: str, division: Division, reason: str, strip: Any, decimals: int)
     return {
         "name": name,
         "about": placed(division, decimals),
+        "labels": [cell.label for cell in division.cells],
         "probability": round(division.probability, 4),
         "reason": reason,
         "flags": [FLAGS.get(flag, flag) for flag in division.flags],

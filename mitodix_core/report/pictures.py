@@ -18,6 +18,8 @@ from ..imaging.display import dots, levels_of, shown, to_bytes
 from ..records.arrays import Array, box_around
 from ..records.divisions import Division
 from ..system.parallel import in_threads, thread_count
+from .depth import cut_section, dotted_section, section_of, slabs_of
+from .targets import targets
 
 BEFORE, AFTER = 3, 3  # tiles up to the mother's frame, and from the daughters'
 TILE = 96  # most pixels along a side
@@ -48,7 +50,9 @@ def write_pictures(
             window = wanted[t][name] = _window(place[None], result)
             corners.append((window["x"], window["y"]))
         strips[name] = {"side": window["side"], "frames": list(places), "corners": corners}
-    step = max(math.sqrt(len(times) * height * width / OVERVIEW_PIXELS), result.radius / 8)
+    slabs = slabs_of(result)
+    area = len(times) * (1 + len(slabs)) * height * width
+    step = max(math.sqrt(area / OVERVIEW_PIXELS), result.radius / 8)
     if result.has_pixels:
         step = math.ceil(step)
         every = slice(step // 2, None, step)
@@ -57,20 +61,38 @@ def write_pictures(
         step = max(step, height / LONGEST, width / LONGEST)
         canvas = math.ceil(height / step), math.ceil(width / step)
         index = {"step": step, "strips": strips, "covered": [n * step for n in canvas[::-1]]}
+    index["slabs"] = slabs
+    result.tracks  # noqa: B018  # worked out once, before the threads ask for it
 
-    def draw(t: int) -> tuple[bytes, dict[str, Array]]:
+    def files(t: int, views: list[Array]) -> dict[str, bytes]:
+        """Return the whole frame, then its slabs in the same greys, and its cells."""
+        names = [f"frame-{t}", *(f"frame-{t}-{i}" for i in range(len(slabs)))]
+        levels = levels_of(views[0], result)
+        made = {f"{n}.jpg": _jpeg(to_bytes(view, levels), 70) for n, view in zip(names, views)}
+        return {**made, f"cells-{t}.json": targets(result, t, shapes=True).encode()}
+
+    def sections(t: int) -> dict[str, Any]:
+        return {
+            f"{n}-section": w["section"] for n, w in wanted.get(t, {}).items() if "section" in w
+        }
+
+    def draw(t: int) -> tuple[dict[str, bytes], dict[str, Array]]:
         where = result.cells.position[result.cells.rows_in(t)]
-        flat = dots(where, result.radius, result.bounds[0], step, canvas)
+        parts = [where, *(where[(where[:, 0] >= a) & (where[:, 0] < b)] for a, b in slabs)]
+        views = [dots(part, result.radius, result.bounds[0], step, canvas) for part in parts]
         crops = {name: _dotted(where, one, result) for name, one in wanted.get(t, {}).items()}
-        return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
+        crops.update((n, dotted_section(where, one, result)) for n, one in sections(t).items())
+        return files(t, views), crops
 
-    def cut(t: int) -> tuple[bytes, dict[str, Array]]:
+    def cut(t: int) -> tuple[dict[str, bytes], dict[str, Array]]:
         frame = shown(result, t)
         # Outlines are drawn anew, or thinning would break them.
         small = frame[..., every, every] if result.images else shown(result, t, int(step))
-        flat = small.max(axis=0) if small.ndim == 3 else small
+        views = [small.max(axis=0) if small.ndim == 3 else small]
+        views += [small[int(a) : int(b)].max(axis=0) for a, b in slabs]
         crops = {name: _tile(frame, one) for name, one in wanted.get(t, {}).items()}
-        return _jpeg(to_bytes(flat, levels_of(flat, result)), 70), crops
+        crops.update((n, cut_section(frame, one, result)) for n, one in sections(t).items())
+        return files(t, views), crops
 
     with zipfile.ZipFile(path, "w") as archive:
         made = (
@@ -78,11 +100,12 @@ def write_pictures(
             if result.has_pixels
             else map(draw, times)
         )
-        for t, (overview, crops) in enumerate(made):
-            archive.writestr(zipfile.ZipInfo(f"frame-{t}.jpg"), overview)
+        for t, (whole, crops) in enumerate(made):
+            for name, content in whole.items():
+                archive.writestr(zipfile.ZipInfo(name), content)
             for name, crop in crops.items():
                 tiles[name].append(crop)
-                if t == strips[name]["frames"][-1]:
+                if t == strips[name.replace("-section", "")]["frames"][-1]:
                     film = np.hstack(tiles.pop(name))
                     picture = _jpeg(to_bytes(film, levels_of(film, result)), 85)
                     archive.writestr(zipfile.ZipInfo(f"{name}.jpg"), picture)
@@ -94,6 +117,8 @@ def _around(division: Division, result: Outcome) -> dict[str, Any]:
     first = division.mother.frame
     frames = [*range(first - BEFORE + 1, first + 1), *range(division.frame, division.frame + AFTER)]
     window = _window(np.array([cell.position for cell in division.cells]), result)
+    if len(result.shape) == 3:
+        window["section"] = section_of(division, window["side"], result)
     return {**window, "frames": [t for t in frames if 0 <= t < len(result.cells_per_frame)]}
 
 

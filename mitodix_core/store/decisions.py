@@ -8,10 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.outcome import Outcome
-from ..records.decisions import UNDECIDED, VERDICTS, AnyDecision, Decision, as_record, by_kind, spot
+from ..records.decisions import (
+    UNDECIDED,
+    VERDICTS,
+    AnyDecision,
+    Click,
+    Decision,
+    as_record,
+    by_kind,
+    spot,
+)
 from ..records.divisions import Cell, Division, Fate, FateDecision
 from ..records.errors import InputError
-from ..records.files import DECISIONS
+from ..records.files import DECISIONS, DECISIONS_VERSION
 from .ownership import json_bytes, read_record
 
 
@@ -21,7 +30,9 @@ class OtherMovie(InputError):
 
 def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> list[AnyDecision]:
     """Read a file that the report saved."""
-    record = read_record(path)
+    record = read_record(path, DECISIONS_VERSION)
+    # Format 1 has no times. A download is as old as its file, and a folder's own is the oldest.
+    written = 0 if path.name == DECISIONS else int(1000 * path.stat().st_mtime)
     try:
         if not (any_movie or _is_for(record, result)):
             raise OtherMovie(
@@ -33,10 +44,13 @@ def read_decisions(path: Path, result: Outcome, *, any_movie: bool = False) -> l
                 VERDICTS[VERDICTS.index(one["verdict"])],
                 _division(one["about"], result),
                 _division(one["corrected"], result) if one.get("corrected") else None,
+                bool(one.get("added")),
+                int(one.get("changed", written)),
+                int(one.get("chosen", written)),
             )
             for one in record["decisions"]
         ]
-        return [*divisions, *(_fate(one, result) for one in record.get("fates", ()))]
+        return [*divisions, *(_fate(one, result, written) for one in record.get("fates", ()))]
     except OtherMovie:
         raise
     except (ValueError, KeyError, TypeError) as error:
@@ -65,23 +79,26 @@ def decisions_bytes(result: Outcome, decisions: list[AnyDecision]) -> bytes:
     divisions, fates = by_kind(decisions)
     return json_bytes(
         {
+            "format_version": DECISIONS_VERSION,
             "movie": result.identity,
             "name": result.name,
             "decisions": [as_record(one, result.decimals) for one in divisions],
             "fates": [
-                {**spot(f.frame, f.position, result.decimals), "fate": f.fate} for f in fates
+                {**spot(f.frame, f.position, result.decimals), "fate": f.fate, "changed": f.changed}
+                for f in fates
             ],
         }
     )
 
 
-def _fate(record: dict[str, Any], result: Outcome) -> FateDecision:
+def _fate(record: dict[str, Any], result: Outcome, written: int) -> FateDecision:
     frame, fate = int(record["frame"]), record["fate"]
     if fate not in (*Fate.ALL, Fate.REJECTED, UNDECIDED):
         raise ValueError(f"{fate!r} is no fate")
     if not 0 <= frame < len(result.cells_per_frame):
         raise ValueError(f"it has no frame {frame}")
-    return FateDecision(frame, _position([float(at) for at in record["place"]], result), fate)
+    position = _position([float(at) for at in record["place"]], result)
+    return FateDecision(frame, position, fate, int(record.get("changed", written)))
 
 
 def _position(place: list[Any], result: Outcome) -> tuple[float, ...]:
@@ -102,4 +119,9 @@ def _division(record: dict[str, Any], result: Outcome) -> Division:
     )
     if first == second:
         raise ValueError(f"both daughters in frame {first.frame} are in one place")
+    if "masks" in record:
+        mother, first, second = (
+            Click(cell.frame, cell.position, mask=_position(mask, result) if mask else None)
+            for cell, mask in zip((mother, first, second), record["masks"])
+        )
     return Division(mother, first, second, 1.0)

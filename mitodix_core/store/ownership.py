@@ -15,11 +15,11 @@ from ..records.files import FORMAT_VERSION
 from ..system.atomic import check_writable
 
 
-def read_record(path: Path) -> dict[str, Any]:
+def read_record(path: Path, newest: int = FORMAT_VERSION) -> dict[str, Any]:
     """Read a versioned JSON file of ours."""
     try:
         record = json.loads(path.read_text(encoding="utf-8-sig"))
-        newer = record["format_version"] > FORMAT_VERSION
+        newer = record["format_version"] > newest
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:

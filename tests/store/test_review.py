@@ -50,7 +50,7 @@ def test_in_3d_a_click_takes_the_depth_of_its_cell(volume):
     ("change", "cause"),
     [
         ({"movie": "0-1x1"}, "another movie"),
-        ({"format_version": 2}, "later Mitodix"),
+        ({"format_version": 3}, "later Mitodix"),
         ({"decisions": [{"verdict": "maybe"}]}, "no decisions that fit"),
         ({"fates": [{"frame": 1, "place": [5, 5], "fate": "fled"}]}, "is no fate"),
         ({"fates": [{"frame": 99, "place": [5, 5], "fate": "died"}]}, "no frame 99"),

@@ -4,15 +4,15 @@ const panes = [0, 1].map(() => ({ title: html("small", { class: "soft" }), view:
 
 function drawPanes(done = "") {
   const frame = Number(byId("frame").value);
-  const counted = [...items.values()].filter((item) => !isMitosis(item) &&
-    (verdictOf(item) === "undecided" ? item.name.startsWith("event") : verdictOf(item) === "accept"));
+  const slab = byId("depth").value, counted = [...rows.keys()].map(divisionOf).filter((one) => one.frame === frame);
   panes.forEach(({ title, view }, side) => {
     const t = frame - 1 + side, own = side ? clicks.slice(1) : clicks.slice(0, 1);
     const picture = svg("svg", { viewBox: `${LEFT} ${TOP} ${WIDTH} ${HEIGHT}`, style: `width: ${byId("zoom").value}%` },
-      wholeFrame(t),
-      counted.flatMap((item) => (item.about.frame === frame ? rings(correctionOf(item) ?? item.about, t, "known") : [])),
-      own.map((place) => ring(place, side ? "" : "mother")));
-    picture.onclick = (event) => side === Math.min(clicks.length, 1) && addClick(clicked(event, picture), frame);
+      wholeFrame(t, slab),
+      counted.flatMap((one) => rings(one, t, "known")),
+      own.map(({ place }) => ring(place, side ? "" : "mother")));
+    picture.onclick = (event) => side === Math.min(clicks.length, 1) &&
+      addClick(target(t, pointer(event, picture), slab === "" ? undefined : span(data.slabs[slab])), frame);
     title.textContent = `Frame ${t}`;
     view.replaceChildren(picture);
   });
@@ -20,14 +20,17 @@ function drawPanes(done = "") {
   byId("step").textContent = done + steps[clicks.length];
 }
 
-function addClick(place, frame) {
-  if (clicks.length === 2 && String(place) === String(clicks[1])) return; // a double click
-  clicks.push(place);
+function addClick(click, frame) {
+  if (clicks.length === 2 && apart(click.place, clicks[1].place) < SAME) return drawPanes("That is the same daughter. ");
+  clicks.push(click);
   if (clicks.length < 3) return drawPanes();
-  decide({ frame, mother_frame: frame - 1, cells: clicks }, "accept");
+  const [cells, masks, labels] = ["place", "mask", "label"].map((name) => clicks.map((one) => one[name]));
+  const about = { frame, mother_frame: frame - 1, cells, masks, labels }, lostBefore = new Set(lostTo.keys());
+  decide({ about, added: true }, "accept");
   clicks = [];
   line(queue[current]);
-  drawPanes("Added to the list above. ");
+  const item = items.get(keyOf(about)), rivals = [...lostTo.keys()].filter((one) => !lostBefore.has(one)).length;
+  drawPanes(`Added above as ${titleOf(item).toLowerCase()}${rivals ? `, in place of ${rivals} that shared a cell with it` : ""}. `);
 }
 
 panes.forEach(({ title, view }, side) => {
@@ -35,10 +38,14 @@ panes.forEach(({ title, view }, side) => {
   view.onscroll = () => panes[1 - side].view.scrollTo(view.scrollLeft, view.scrollTop);
 });
 byId("frame").max = frameCount - 1;
-byId("zoom").onchange = () => drawPanes();
+byId("depth").hidden = !data.slabs.length;
+byId("depth").append(...data.slabs.map((slab, value) => html("option", { value }, `z ${span(slab).map((at) => short(at)).join(" to ")}`)));
+byId("zoom").onchange = byId("depth").onchange = () => drawPanes();
 byId("frame").oninput = byId("restart").onclick = () => {
   clicks = [];
   drawPanes();
 };
-if (frameCount > 1) drawPanes();
-else byId("panes").parentElement.replaceChildren("The movie has one frame.");
+if (frameCount > 1) {
+  drawPanes();
+  addEventListener("drawn", () => drawPanes());
+} else byId("panes").parentElement.replaceChildren("The movie has one frame.");

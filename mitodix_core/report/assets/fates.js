@@ -20,7 +20,7 @@ function mitosisStrip(item) {
 }
 
 function mitosisFacts(item) {
-  const [x, y] = item.about.place, note = (text) => html("p", {}, html("small", {}, text));
+  const [x, y] = item.about.place;
   if (!item.fate) return [note(`No mitosis is listed at x ${short(x, 4)}, y ${short(y, 4)} in frame ${item.about.frame}.`)];
   const whole = item.entry !== null && item.exit !== null;
   return [
