@@ -26,15 +26,20 @@ def shown(result: Record, t: int, step: int = 1) -> Array:
     return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
 
 
-def _outlined(labels: Array) -> Array:
-    """Draw masks grey with bright outlines. A volume's are dimmer the lower they lie."""
+def outline_of(labels: Array) -> Array:
+    """Return the pixels of masks that touch another value along y or x."""
     outline = np.zeros(labels.shape, bool)
     for axis in (-2, -1):
         lines, marks = np.moveaxis(labels, axis, 0), np.moveaxis(outline, axis, 0)
         differs = lines[1:] != lines[:-1]
         marks[1:] |= differs
         marks[:-1] |= differs
-    inside = labels != 0
+    return outline & (labels != 0)
+
+
+def _outlined(labels: Array) -> Array:
+    """Draw masks grey with bright outlines. A volume's are dimmer the lower they lie."""
+    inside, outline = labels != 0, outline_of(labels)
     if labels.ndim == 3:  # outlines would fill the projection
         return (inside & ~outline) * np.linspace(0.2, 1, len(labels), dtype="f")[:, None, None]
     return inside * np.where(outline, np.float32(1), np.float32(0.25))

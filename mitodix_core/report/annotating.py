@@ -16,7 +16,7 @@ from ..records.errors import InputError
 from ..records.movie import Progress, name_of
 from ..system.parallel import in_threads, thread_count
 from .html import page_bytes
-from .pictures import _jpeg
+from .pictures import jpeg
 
 ASSETS = "player.css", "plots.js", "player.js", "annotate.js"
 MOST_PIXELS = 300e6  # even pure noise then stays under the 512 MB that a browser's text can hold
@@ -32,7 +32,7 @@ def annotation_page(movie: SourceMovie, words: dict[str, str], progress: Progres
         frame = np.nan_to_num(movie[t], posinf=0, neginf=0).reshape(channels, -1, *movie.shape[-2:])
         # Few pixels are black: in phase contrast, the dark ones are the nuclei.
         stacks = (to_bytes(stack, stretch_of(stack, 1000)) for stack in frame)
-        return [[b64encode(_jpeg(plane, 85)).decode() for plane in stack] for stack in stacks]
+        return [[b64encode(jpeg(plane, 85)).decode() for plane in stack] for stack in stacks]
 
     times = progress(range(len(movie)))
     data: dict[str, Any] = {

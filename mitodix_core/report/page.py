@@ -40,14 +40,16 @@ from ..system.columns import plain, rows_of
 from .html import page_bytes
 from .lineage import lineage_data
 from .mitoses import MOST_STRIPS, fate_bars, mitosis_item, to_review
+from .movie import add_outlines, player_data
 from .pictures import write_pictures
 from .targets import targets
 from .traces import trace_data
 from .words import FLAGS, settings_in_words, warnings_of
 
-SCRIPTS = (
+ASSETS = (
     *("plots.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
     *("clicks.js", "decisions.js", "outcome.js", "strips.js", "fates.js", "review.js", "adding.js"),
+    *("player.css", "player.js", "movie.js"),
 )
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events
@@ -69,9 +71,11 @@ def write_report(
         divisions = {name: one for name, (one, _) in shown.items()}
         paths = {name: path for name, (_, path) in list(mitoses.items())[:MOST_STRIPS]}
         write_pictures(result, divisions, paths, folder / PICTURES)
+        add_outlines(result, folder / PICTURES)
     with reading(pictures or folder / PICTURES), zipfile.ZipFile(folder / PICTURES) as archive:
         index = json.loads(archive.read("index.json"))
         names = (name for name in archive.namelist() if name.endswith(".jpg"))
+        overlays = player_data(final, archive)
         images = {name[:-4]: b64encode(archive.read(name)).decode() for name in names}
         held = set(archive.namelist())
         cells = [
@@ -113,6 +117,7 @@ def write_report(
         "applied": sum(one["verdict"] != UNDECIDED for one in saved),
         "unit": "pixels" if result.has_pixels else "units of the points",
         "images": images,
+        **overlays,
         "step": index["step"],
         "covered": index.get("covered"),
         "events": [
@@ -131,7 +136,7 @@ def write_report(
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }
-    (folder / REPORT).write_bytes(page_bytes("report.html", SCRIPTS, data))
+    (folder / REPORT).write_bytes(page_bytes("report.html", ASSETS, data))
 
 
 def _saved(decision: Decision, subject: Division | None, result: Outcome) -> dict[str, Any]:

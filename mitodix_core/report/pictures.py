@@ -68,7 +68,7 @@ def write_pictures(
         """Return the whole frame, then its slabs in the same greys, and its cells."""
         names = [f"frame-{t}", *(f"frame-{t}-{i}" for i in range(len(slabs)))]
         levels = levels_of(views[0], result)
-        made = {f"{n}.jpg": _jpeg(to_bytes(view, levels), 70) for n, view in zip(names, views)}
+        made = {f"{n}.jpg": jpeg(to_bytes(view, levels), 70) for n, view in zip(names, views)}
         return {**made, f"cells-{t}.json": targets(result, t, shapes=True).encode()}
 
     def sections(t: int) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def write_pictures(
                 tiles[name].append(crop)
                 if t == strips[name.replace("-section", "")]["frames"][-1]:
                     film = np.hstack(tiles.pop(name))
-                    picture = _jpeg(to_bytes(film, levels_of(film, result)), 85)
+                    picture = jpeg(to_bytes(film, levels_of(film, result)), 85)
                     archive.writestr(zipfile.ZipInfo(f"{name}.jpg"), picture)
         archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(index))
 
@@ -163,7 +163,8 @@ def _tile(frame: Array, window: dict[str, Any]) -> Array:
     return np.mean([tile[i::step, j::step] for i in range(step) for j in range(step)], axis=0)
 
 
-def _jpeg(pixels: Array, quality: int) -> bytes:
+def jpeg(pixels: Array, quality: int) -> bytes:
+    """Return 8-bit grey as a file."""
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "JPEG", quality=quality)
     return file.getvalue()

@@ -1,6 +1,7 @@
 // A movie to play, zoom and pan, in its own pixel coordinates. The report and the page for annotating share it.
-// `picture(t)` gives an SVG image, each of the named `layers` gives what is drawn over frame t, and `pick` hears of clicks.
-function makePlayer(host, { count, bounds: [[top, left], [bottom, right]], picture, layers, pick, drawn }) {
+// `picture(t)` gives an SVG image, each of the named `layers` gives what is drawn over frame t, and so does `always`,
+// which has no switch. `pick(t, x, y)` hears of clicks, and `drawn(t)` of each frame.
+function makePlayer(host, { count, bounds: [[top, left], [bottom, right]], picture, layers, always = () => null, pick, drawn }) {
   const FRAME_MS = 125, DEEPEST = 64, SLIP = 4; // a press that moves further than SLIP pixels is a drag
   const width = right - left, height = bottom - top, within = (at, low, high) => Math.min(Math.max(at, low), high);
   let frame = 0, zoom = 1, x = left + width / 2, y = top + height / 2, timer = null, press = null;
@@ -32,7 +33,9 @@ function makePlayer(host, { count, bounds: [[top, left], [bottom, right]], pictu
     next.addEventListener("load", () => { while (next.previousSibling) next.previousSibling.remove(); });
     ground.append(next);
     marks.replaceChildren(...switches.filter((box) => box.checked).map((box) => svg("g", { "data-layer": box.name }, layers[box.name](frame))));
-    slider.value = number.value = frame;
+    filled(marks, {}, [always(frame)]);
+    slider.value = frame;
+    if (document.activeElement !== number) number.value = frame; // she may be typing
     drawn(frame);
   }
 
@@ -122,6 +125,7 @@ function makePlayer(host, { count, bounds: [[top, left], [bottom, right]], pictu
   // Keys that are pressed here must not decide a card that is out of sight.
   host.addEventListener("keydown", (event) => event.stopPropagation());
   slider.oninput = () => go(slider.value);
+  number.onblur = () => { number.value = frame; };
   number.onfocus = () => play(false);
   number.onchange = () => go(number.value);
   number.addEventListener("keydown", (event) => event.key === "Enter" && stage.focus());

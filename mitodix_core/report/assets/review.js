@@ -112,6 +112,7 @@ function card(item, index) {
       facts, pending(item),
       html("div", { class: "bar" },
         button("Accept", choose(() => judge("accept"))), button("Reject", choose(() => judge("reject"))), menu,
+        filled(button("Movie", () => cardToMovie(item)), { class: "to-movie" }, []),
         verdict !== "undecided" && button("Clear", choose(() => judge("undecided"))))));
   element.firstChild.addEventListener("click", () => index !== current && move(index - current));
   return element;
@@ -193,6 +194,7 @@ function pick(daughter) {
 const KEYS = {
   a: () => judge("accept"), r: () => judge("reject"), u: takeBack,
   j: () => move(1), k: () => move(-1), 1: () => pick(1), 2: () => pick(2), escape: () => pick(0),
+  m: () => queue.length && cardToMovie(queue[current]),
 };
 document.onkeydown = (event) => {
   const action = !(event.ctrlKey || event.metaKey || event.altKey) && KEYS[event.key.toLowerCase()];
