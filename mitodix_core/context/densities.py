@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage as ndi
 from scipy.special import expit
 
-from ..records.arrays import Array
+from ..records.arrays import Array, solved
 from . import constants as c
 
 
@@ -83,7 +83,7 @@ def log_odds(
 
     for _ in range(20):
         p = expit(x @ fit)
-        inverse = np.linalg.inv((x.T * (w * p * (1 - p))) @ x + np.diag(precision))
+        inverse = solved((x.T * (w * p * (1 - p))) @ x + np.diag(precision), np.eye(len(precision)))
         step, before = inverse @ (x.T @ (w * (y - p)) - precision * (fit - prior)), loss(fit)
         while loss(fit + step) > before + 1e-9:
             step /= 2

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array, length, sum_by
+from ..records.arrays import Array, length, solved, sum_by
 from . import constants as c
 from .edges import Edges
 from .graph import FRAMES_APART, Forecast, Graph
@@ -114,7 +114,7 @@ class Forecaster:
         x = design[rows].reshape(-1, len(cues))
         weighted = x.T * weights.repeat(len(x) // len(rows))
         ridge = c.PRIOR_EVENTS * np.maximum((x**2).mean(axis=0), (values**2).mean()) + 1e-9
-        fit = np.linalg.solve(weighted @ x + np.diag(ridge), weighted @ values.ravel())
+        fit = solved(weighted @ x + np.diag(ridge), weighted @ values.ravel())
         self.coefficients[name] = fit.tolist()
         return design @ fit
 

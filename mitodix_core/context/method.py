@@ -108,7 +108,7 @@ class Context(CellMethod):
             **found.model.summary(),
             "evidence": graph.evidence._asdict(),
             "taught": found.cues.taught,
-            "largest_stage_shift": float(length(np.diff(self._drift, axis=0)).max()),
+            "largest_stage_shift": round(float(length(np.diff(self._drift, axis=0)).max()), 3),
             "last_frame_gain": self._gains[-1] if graph.evidence.marker else 1.0,
         }
         return self._candidates(cells, found), CUES, estimated, self._moves(found)

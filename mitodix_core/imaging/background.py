@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from ..records.arrays import TINY, Array
+from ..records.arrays import TINY, Array, solved
 from .filters import extreme
 
 TILE_RADII = 10  # wide enough to hold free pixels in a crowd, narrow enough to follow vignetting
@@ -56,7 +56,7 @@ def lamp(image: Array, free: Array) -> Array:
     for _ in range(4):  # dirt and unmasked cells lose their say
         weighted = terms.T * weights
         ridge = 1e-6 * np.eye(used.sum())
-        factors[used] = np.linalg.solve(weighted @ terms + ridge, weighted @ values)
+        factors[used] = solved(weighted @ terms + ridge, weighted @ values)
         misses = abs(terms @ factors[used] - values)
         weights = 1 / (1 + (misses / (3 * np.median(misses) + TINY)) ** 2)
     # An edge would leave ripples.

@@ -72,3 +72,15 @@ def box_around(centre: Array, reach: Array | float, shape: Sequence[int]) -> tup
     """Return the part of an array within `reach` pixels of a point."""
     ends = np.clip([np.floor(centre - reach), np.ceil(centre + reach) + 1], 0, shape).astype(int)
     return tuple(map(slice, *ends.tolist()))
+
+
+def solved(matrix: Array, values: Array) -> Array:
+    """Solve one linear system.
+
+    From about ten unknowns, OpenBLAS's threaded `solve` and `inv` overflow the small stack that
+    Java leaves the main thread, which kills CellProfiler.
+
+    >>> solved(np.diag([2.0, 4.0]), np.ones(2)).tolist()
+    [0.5, 0.25]
+    """
+    return np.linalg.lstsq(matrix, values, rcond=None)[0]

@@ -28,7 +28,8 @@ def spoil(tracks: Array, scene: Scene, rng: np.random.Generator) -> Array:
         elif merged < scene.merged:
             others = near[ndi.maximum_filter(own, 2 * gap + 1) & ~own & (near > 0)]
             if len(others):
-                near[own] = others[0]
+                reach = [ndi.maximum_filter(one, 2 * gap + 1) for one in (own, near == others[0])]
+                near[own | (reach[0] & reach[1] & (near == 0))] = others[0]
         if speck < scene.specks:
             spot = labels[tuple(slice(i, i + g) for i, g in zip(rng.integers(tracks.shape), gap))]
             spot[spot == 0], spare = spare, spare + 1

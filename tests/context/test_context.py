@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from helpers import score
 from scipy import ndimage as ndi
+from skimage.morphology import convex_hull_image
 
 from mitodix_core import detect
 from mitodix_core.records.divisions import Doubt, Flag
@@ -68,7 +69,9 @@ def test_divisions_into_three_are_flagged_and_no_others():
 
 def merge_daughters(labels, tracks, division):
     t, first, second = division.frame, division.daughter1.label, division.daughter2.label
-    labels[t][tracks[t] == second] = labels[t][tracks[t] == first][0]
+    both = np.isin(tracks[t], [first, second])
+    between = convex_hull_image(both) & (tracks[t] == 0)
+    labels[t][both | between] = labels[t][tracks[t] == first][0]
 
 
 def cut_mother(labels, tracks, division):
