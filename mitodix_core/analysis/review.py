@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from dataclasses import replace
+from itertools import product
 from typing import Any, Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ from .outcome import Outcome
 
 SAME = 0.5  # radii within which two cells of one frame are one
 SAME_IN_MASK = 1.5  # and if one was clicked, anywhere in the mask that they share
+SAME_MOTHER = 1.0  # or if both are mothers, a frame apart: no cell divides twice so soon
 
 
 def merged(
@@ -147,9 +149,10 @@ def _without_rivals(divisions: list[Division], reviewed: int, result: Outcome) -
     for i, division in enumerate(divisions):
         clicked = bool({Flag.ADDED, Flag.CORRECTED} & {*division.flags})
         slots = [taken.setdefault((c.frame, c is division.mother), []) for c in division.cells]
+        mothers = (taken.get((division.mother.frame + step, True), []) for step in (-1, 1))
         if not any(
             _same(cell, other, clicked or also, result)
-            for slot, cell in zip(slots, division.cells)
+            for slot, cell in [*zip(slots, division.cells), *product(mothers, [division.mother])]
             for other, also in slot
         ):
             kept.append(division)
@@ -160,5 +163,7 @@ def _without_rivals(divisions: list[Division], reviewed: int, result: Outcome) -
 
 def _same(first: Cell, second: Cell, clicked: bool, result: Outcome) -> bool:
     reach = SAME_IN_MASK if clicked and first.label and first.label == second.label else SAME
+    if first.frame != second.frame:
+        reach = SAME_MOTHER * clicked
     steps = zip(first.position, second.position, result.aspect)
     return math.hypot(*((a - b) * step for a, b, step in steps)) < reach * result.radius

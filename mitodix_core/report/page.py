@@ -15,6 +15,7 @@ from ..analysis.outcome import Outcome
 from ..analysis.review import (
     SAME,
     SAME_IN_MASK,
+    SAME_MOTHER,
     as_accepted,
     listed_in,
     mitoses_of,
@@ -99,7 +100,7 @@ def write_report(
         "decimals": result.decimals,
         "radius": result.radius,
         "aspect": result.aspect[::-1],
-        "same": [SAME, SAME_IN_MASK],
+        "same": [SAME, SAME_IN_MASK, SAME_MOTHER],
         "cells": cells,
         "masked": bool(result.cells.label.any()),
         "slabs": index.get("slabs", []),

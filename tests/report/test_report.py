@@ -332,7 +332,8 @@ def test_after_any_actions_the_page_and_the_tables_agree(browser, opened, mitodi
                 press(browser, "".join(chance.choices("aaarrjkkku", k=5)))
             elif action == "add":
                 event = chance.choice(opened.events[:4])
-                add(browser, event.frame, *(near(cell.position) for cell in event.cells))
+                frame = event.frame + chance.choice([0, 0, 1])
+                add(browser, frame, *(near(cell.position) for cell in event.cells))
             elif action == "reload":
                 browser.refresh()
             elif browser.find_elements("css selector", ".current .birth"):
@@ -361,7 +362,7 @@ def test_an_addition_is_written_as_clicked(browser, opened, mitodix, tmp_path):
     assert (row["frame"], row["flags"]) == (str(t), "added;shared_mask")
     assert row["daughter1_label"] == row["daughter2_label"] == str(event.mother.label)
     assert float(row["daughter1_x"]) == pytest.approx(x - half, abs=0.6)
-    assert len(rows) == len(opened.events) + 1
+    assert len(rows) == len(opened.events)  # in place of that event
 
 
 def test_rivals_undo_and_slips_of_the_hand(browser, opened):

@@ -1,10 +1,14 @@
 // Two whole frames side by side, on which to click a mother and her daughters.
-let clicks = [];
+let clicks = [], ringed = "";
 const panes = [0, 1].map(() => ({ title: html("small", { class: "soft" }), view: html("div", {}) }));
+
+const countedInPanes = (frame = Number(byId("frame").value)) =>
+  [...rows.keys()].filter((item) => item.about.frame === frame).map(divisionOf);
 
 function drawPanes(done = "") {
   const frame = Number(byId("frame").value);
-  const slab = byId("depth").value, counted = [...rows.keys()].map(divisionOf).filter((one) => one.frame === frame);
+  const slab = byId("depth").value, counted = countedInPanes();
+  ringed = JSON.stringify(counted);
   panes.forEach(({ title, view }, side) => {
     const t = frame - 1 + side, own = side ? clicks.slice(1) : clicks.slice(0, 1);
     const picture = svg("svg", { viewBox: `${LEFT} ${TOP} ${WIDTH} ${HEIGHT}`, style: `width: ${byId("zoom").value}%` },
@@ -47,5 +51,5 @@ byId("frame").oninput = byId("restart").onclick = () => {
 };
 if (frameCount > 1) {
   drawPanes();
-  addEventListener("drawn", () => drawPanes());
+  addEventListener("drawn", () => ringed !== JSON.stringify(countedInPanes()) && drawPanes());
 } else byId("panes").parentElement.replaceChildren("The movie has one frame.");

@@ -1,5 +1,5 @@
 // What a click stands for. It is settled here, shown, and saved, so that the tables say the same.
-const DEEP = data.shape.length === 3, [SAME, SAME_IN_MASK] = data.same.map((radii) => radii * data.radius);
+const DEEP = data.shape.length === 3, [SAME, SAME_IN_MASK, SAME_MOTHER] = data.same.map((radii) => radii * data.radius);
 const apart = (a, b) => Math.hypot(...a.map((at, axis) => (at - b[axis]) * data.aspect[axis]));
 const within = (at, low, high) => Math.min(Math.max(at, low), high);
 const cellsIn = (t) => JSON.parse(data.cells[t]);

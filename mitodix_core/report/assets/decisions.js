@@ -1,7 +1,8 @@
 // The reviewer's decisions: those that the result folder holds, and this browser's later ones.
 // One is about a division, which has `cells`, or a mitosis, which has a `place` and whose correction is a fate.
 const isMitosis = ({ about }) => "place" in about;
-const keyOf = (about) => JSON.stringify([about.frame, about.mother_frame, about.cells ?? about.place]);
+const keys = new WeakMap();
+const keyOf = (about) => keys.get(about) ?? keys.set(about, JSON.stringify([about.frame, about.mother_frame, about.cells ?? about.place])).get(about);
 const items = new Map([...data.items, ...data.mitosisItems].map((item) => [keyOf(item.about), item]));
 const applied = new Map(data.saved.map((one) => [keyOf(one.about), one]));
 // Each result has a store of its own, though another may be of the same movie.

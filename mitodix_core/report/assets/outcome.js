@@ -1,5 +1,5 @@
 // What `mitodix review` will write, by the rules of analysis/review.py.
-let rows = new Map(), lostTo = new Map(), decidedMisses = [];
+let rows = new Map(), lostTo = new Map(), decidedMisses = [], settled = null;
 
 // With its labels, and any correction.
 function divisionOf(item) {
@@ -11,6 +11,8 @@ const missNumber = (item) => numberOf(item) - decidedMisses.filter((number) => n
 
 // Accepted divisions take their cells, the last chosen first. Undecided events get what is left.
 function settle() {
+  if (settled === local) return;
+  settled = local;
   const all = [...items.values()].filter((item) => !isMitosis(item)).map((item) => ({ item, verdict: verdictOf(item) }));
   const order = new Map(decisions().map((one, i) => [one, i]));
   const accepted = all.filter(({ verdict }) => verdict === "accept").map((entry) => ({ ...entry, decision: decisionOf(entry.item) }))
@@ -22,7 +24,9 @@ function settle() {
     const { frame, mother_frame, cells, labels } = divisionOf(item), clicked = Boolean(item.plain || decision?.corrected);
     const own = cells.map((place, i) => ({ item, place, clicked, label: labels[i], slot: i ? frame : `mother ${mother_frame}` }));
     const same = (a, b) => apart(a.place, b.place) < ((a.clicked || b.clicked) && a.label && a.label === b.label ? SAME_IN_MASK : SAME);
-    const rival = own.map((cell) => taken.get(cell.slot)?.find((other) => same(cell, other))).find(Boolean);
+    const twice = (other) => (clicked || other.clicked) && apart(cells[0], other.place) < SAME_MOTHER;
+    const rival = own.map((cell) => taken.get(cell.slot)?.find((other) => same(cell, other))).find(Boolean) ??
+      [-1, 1].map((step) => taken.get(`mother ${mother_frame + step}`)?.find(twice)).find(Boolean);
     if (rival) {
       lostTo.set(item, rival.item);
       continue;
@@ -30,7 +34,10 @@ function settle() {
     counted.push({ item, place: [frame, ...cells.flatMap((place) => [...place].reverse())] });
     for (const cell of decision?.verdict === "accept" ? own : []) taken.set(cell.slot, [...(taken.get(cell.slot) ?? []), cell]);
   }
-  counted.sort((a, b) => a.place.map((at, i) => at - b.place[i]).find(Boolean) ?? 0);
+  counted.sort((a, b) => {
+    const i = a.place.findIndex((at, axis) => at !== b.place[axis]);
+    return i < 0 ? 0 : a.place[i] - b.place[i];
+  });
   rows = new Map(counted.map(({ item }, i) => [item, i + 1]));
   decidedMisses = all.filter(({ item, verdict }) => item.reason && verdict !== "undecided").map(({ item }) => numberOf(item));
 }
