@@ -12,6 +12,7 @@ from ..records.files import ANNOTATE
 from ..records.movie import Progress, name_of
 from ..report.annotating import annotation_page
 from ..system.atomic import staging
+from .session import title_of
 
 
 def annotate(
@@ -31,7 +32,7 @@ def annotate(
     with open_movie(
         images, channel=channel or ALL, position=position, axes=axes, allow_gaps=allow_gaps
     ) as movie:
-        name = " ".join(filter(None, [Path(name_of(movie, images)).stem, position]))
+        name = " ".join(filter(None, [title_of(name_of(movie, images)), position]))
         # A browser would change other characters, and the command would name no file.
         stem = re.sub(r"[^\w-]+", "_", name).strip("_-") or "movie"
         file = f"{stem}-divisions.csv"

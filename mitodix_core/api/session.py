@@ -222,7 +222,7 @@ class Session:
             settings=self._method.settings,
             shape=self._shape,
             fingerprint=self._fingerprint(),
-            name=self._name or _title(name_of(self._given[self._kind], "movie")),
+            name=self._name or title_of(name_of(self._given[self._kind], "movie")),
             inputs=inputs,
             images=kept.get("images"),
             segmented=found["labels"] is not None,
@@ -234,7 +234,7 @@ def _shot(t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> 
     return Shot(t, given.get("images"), given.get("labels"), given.get("points"), channels)
 
 
-def _title(path: str) -> str:
-    """A folder named "images" says less than the folder that holds it."""
+def title_of(path: str) -> str:
+    """Return a movie's name. A folder named "images" says less than the folder that holds it."""
     file = Path(path)
     return file.parent.name if file.stem.lower() in PLAIN_NAMES or "*" in file.name else file.stem

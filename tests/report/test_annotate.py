@@ -71,7 +71,7 @@ def test_slices_channels_and_lone_mothers_by_keyboard(browser, mitodix, tmp_path
     assert find(browser, ".stage image:last-child").get_attribute("href") != first
     keys(browser, Keys.END, Keys.ENTER)
     assert find(browser, "#next-step").text.startswith("No frame follows")
-    keys(browser, Keys.HOME, "]]", Keys.ENTER, Keys.RIGHT, Keys.ENTER)
+    keys(browser, Keys.HOME, "]]", Keys.ENTER, "u", Keys.ENTER, Keys.RIGHT, Keys.ENTER)
     assert find(browser, "#next-step").text == "That was frame 2. Click one daughter in frame 1."
     keys(browser, Keys.LEFT, Keys.ENTER, Keys.ENTER)
     assert find(browser, "#next-step").text.startswith("That is the same daughter")

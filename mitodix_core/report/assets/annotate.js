@@ -37,9 +37,11 @@ function change(next, frame) {
 
 function undo() {
   if (!earlier.length) return;
+  const { open } = work;
   work = earlier.pop();
   keep();
   if (work.open) player.go(work.open.frame);
+  else if (open) player.go(open.frame - 1); // back to the mother
   else player.draw();
 }
 
