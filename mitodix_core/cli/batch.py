@@ -39,6 +39,7 @@ def run(options: Namespace) -> str:
     """Run what is missing, combine all, and return the summary line or raise it."""
     from ..api import check_exports, cores
     from ..batch.combining import OVERVIEW, SUMMARY, claim_batch
+    from ..batch.layout import control_of
     from ..batch.mapping import with_map
     from ..batch.plan import is_done, is_table, plan, stamp
     from ..batch.results import finished
@@ -56,6 +57,7 @@ def run(options: Namespace) -> str:
         raise InputError(f"{options.images} holds results and no movies, so no setting can apply")
     planned = results or plan(options.images, template, by_well=bool(plate_map))
     entries, notes = with_map(planned, plate_map)
+    control_of([entry.columns for entry in entries], options.control)  # a typo fails at once
     inputs = {path for entry in entries for path in entry.job.inputs}
     claim_batch(folder, [source, *inputs, *filter(None, [plate_map])])
     moved = [entry.name for entry in entries if has_moved(entry)]
