@@ -104,5 +104,7 @@ def _compared(movies: list[Finished], folder: Path, asked: str | None) -> dict[s
         "conditions.csv": _table(row for one in compared for row in condition_rows(one)),
         "curves.csv": _table((row for one in compared for row in curve_rows(one)), "figure"),
         "doses.csv": _table(dose_rows(series), "figure", "ec50"),
-        OVERVIEW: page_bytes("overview.html", ("plots.js", "overview.js"), compact(data)),
+        OVERVIEW: page_bytes(
+            "overview.html", ("plots.js", "exporting.js", "overview.js"), compact(data)
+        ),
     }

@@ -26,6 +26,7 @@ def lineage_data(result: Outcome) -> dict[str, Any]:
     )
     frame, state, parent = tracks.cells.frame[rows], state[rows], tracks.parent[rows[starts]]
     first, last = frame[starts], frame[starts + counts - 1]
+    place = tracks.cells.position[rows[starts + counts - 1], -2:].astype(float)
     before = np.roll(state, 1)
     before[starts] = 0
     changes = defaultdict(list)
@@ -39,6 +40,7 @@ def lineage_data(result: Outcome) -> dict[str, Any]:
         "mother": np.where(parent > 0, np.searchsorted(numbers, parent), -1).tolist(),
         "first": first.tolist(),
         "last": last.tolist(),
+        "place": place.round(result.decimals - 1).tolist(),
         "changes": changes,
         "step": step,
         "channels": [_levels(one, sample, lengths) for one in tracks.cells.signal[rows].T],

@@ -20,7 +20,7 @@ NOTES = {
 }
 
 
-def fate_bars(result: Outcome) -> dict[str, list[int]]:
+def fate_bars(result: Outcome) -> dict[str, list[Any]]:
     """Return the columns of the fate plot."""
     mitoses = result.course.mitoses
     return {
@@ -28,6 +28,10 @@ def fate_bars(result: Outcome) -> dict[str, list[int]]:
         "fate": [Fate.ALL.index(one.fate) for one in mitoses],
         "entered": [int(one.entry is not None) for one in mitoses],
         "left": [int(one.exit is not None) for one in mitoses],
+        "ends": [
+            [int(one.frame) + 1, *np.round(one.position[-2:], result.decimals - 1).tolist()]
+            for one in mitoses
+        ],
     }
 
 

@@ -48,9 +48,10 @@ from .traces import trace_data
 from .words import FLAGS, settings_in_words, warnings_of
 
 ASSETS = (
-    *("plots.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
+    *("plots.js", "exporting.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
     *("clicks.js", "decisions.js", "outcome.js", "strips.js", "fates.js", "review.js", "adding.js"),
     *("player.css", "player.js", "movie.js"),
+    *("map.js", "leads.js"),
 )
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events
@@ -117,6 +118,7 @@ def write_report(
         "saved": saved,
         "applied": sum(one["verdict"] != UNDECIDED for one in saved),
         "unit": "pixels" if result.has_pixels else "units of the points",
+        "pixelSize": result.settings.pixel_size,
         "images": images,
         **overlays,
         "step": index["step"],

@@ -42,51 +42,42 @@ function showNumbers() {
   ].filter(Boolean));
 }
 
-function whereAndWhen() {
-  const colour = (t) => `hsl(${260 - (215 * t) / Math.max(frameCount - 1, 1)} 80% 55%)`;
-  const scale = Math.min(452 / WIDTH, 196 / HEIGHT), unit = data.unit;
-  const { x, y, add } = axes({ low: LEFT, high: RIGHT, title: `x (${unit})` },
-    { low: TOP, high: BOTTOM, down: true, title: `y (${unit})` },
-    { ...WIDE, inner: [WIDTH * scale, HEIGHT * scale] });
-  const map = add(svg("rect", { x: x(LEFT), y: y(TOP), width: WIDTH * scale, height: HEIGHT * scale, fill: "#141a20" }),
-    data.events.map(([t, row, column]) => svg("circle",
-      { cx: x(column), cy: y(row), r: data.events.length > 1000 ? 1 : 3, fill: colour(t) }, svg("title", {}, `frame ${t}`))));
-  const stops = [0, 1, 2, 3, 4].map((i) => colour((i * (frameCount - 1)) / 4));
-  return figure("Where and when", map, colourBar("frame 0", stops, `frame ${frameCount - 1}`));
-}
+// The values of a histogram are in the order of the events, once or, for daughters, twice over.
+const perEvent = (values, low, high, bins, title, options) => histogram(values, low, high, bins, title,
+  { ...options, follow: (own, bar) => toCards([...new Set(own.map((i) => data.events[i % data.events.length]))], bar) });
 
 function showTiming() {
   const { step, unit } = clock(frameCount), each = Math.ceil(frameCount / 120);
   const bins = Math.ceil(frameCount / each), times = data.events.map(([t]) => t * step);
-  const plot = histogram(times, -step / 2, (bins * each - 0.5) * step, bins, `time (${unit})`, WIDE);
-  byId("timing").append(figure("Divisions over time", plot, `A bar is ${each > 1 ? `${each} frames` : "one frame"}.`), whereAndWhen());
+  const plot = perEvent(times, -step / 2, (bins * each - 0.5) * step, bins, `time (${unit})`, WIDE);
+  byId("timing").append(figure("Divisions over time", plot, `A bar is ${each > 1 ? `${each} frames` : "one frame"}.`));
 }
 
 function duration(title, name, perFrame, unit, caption) {
   const frames = known(name), each = Math.ceil((largest(frames) + 1) / 24), bins = Math.max(Math.ceil((largest(frames) + 1) / each), 6);
   const step = data.interval ? perFrame : 1;
   return frames.length && figure(title,
-    histogram(frames.map((n) => n * step), -step / 2, (bins * each - 0.5) * step, bins, `duration (${data.interval ? unit : "frames"})`),
+    perEvent(data.biology[name].map((n) => (n === null ? n : n * step)), -step / 2, (bins * each - 0.5) * step, bins, `duration (${data.interval ? unit : "frames"})`),
     `${frames.length} divisions. ${caption}`);
 }
 
 function channel(name, role) {
-  const values = role === "mothers" ? known(`mother_channel_${name}`) : [1, 2].flatMap((n) => known(`daughter${n}_channel_${name}`));
+  const values = role === "mothers" ? data.biology[`mother_channel_${name}`] : [1, 2].flatMap((n) => data.biology[`daughter${n}_channel_${name}`]);
   const all = ["mother", "daughter1", "daughter2"].flatMap((one) => known(`${one}_channel_${name}`));
   const low = -largest(all.map((value) => -value), -Infinity), high = largest(all, low);
-  return values.length && figure(`Channel ${name} in ${role}`,
-    histogram(values, low, high > low ? high : low + 1, 20, "mean intensity (image units)", { counted: role }), "Within the nuclear mask, background included.");
+  return values.some((value) => value !== null) && figure(`Channel ${name} in ${role}`,
+    perEvent(values, low, high > low ? high : low + 1, 20, "mean intensity (image units)", { counted: role }), "Within the nuclear mask, background included.");
 }
 
 function showBiology() {
   const mark = data.summary.asymmetry_threshold, high = Math.max(3, Math.ceil(mark + 0.5));
   const ratio = (title, name, options, caption) => known(name).length &&
-    figure(title, histogram(known(name), 1, high, 20, "larger over smaller (ratio)", options), `${caption} The last bar holds all beyond it.`);
+    figure(title, perEvent(data.biology[name], 1, high, 20, "larger over smaller (ratio)", options), `${caption} The last bar holds all beyond it.`);
   const plots = [
     ratio("Daughters' sizes", "size_ratio", { mark }, "Right of the line is asymmetric."),
     ratio("Daughters' total intensity", "intensity_ratio", {}, "Over the background."),
-    data.events.length && figure("Division angle", histogram(known("angle"), 0, 180, 12, "angle (degrees)"), "Anticlockwise from the x axis."),
-    data.biology.tilt?.length && figure("Division tilt", histogram(known("tilt"), 0, 90, 9, "tilt (degrees)"), "Out of the xy plane."),
+    data.events.length && figure("Division angle", perEvent(data.biology.angle, 0, 180, 12, "angle (degrees)"), "Anticlockwise from the x axis."),
+    data.biology.tilt?.length && figure("Division tilt", perEvent(data.biology.tilt, 0, 90, 9, "tilt (degrees)"), "Out of the xy plane."),
     duration("Time in mitosis", "mitosis_frames", data.interval, "minutes", "Only those whose entry into mitosis was seen."),
     duration("Cell-cycle length", "cycle_frames", data.interval / 60, "hours", "Only cycles that fit in the movie, so long ones are missing."),
     ...data.channels.flatMap((name) => [channel(name, "mothers"), channel(name, "daughters")]),

@@ -1,7 +1,7 @@
 // Elements and plots. Text is only ever added as text.
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const ACCENT = "#1769aa";
+const ACCENT = "var(--accent)", BLACK = "var(--black)";
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -26,12 +26,52 @@ function ticks(low, high, whole) {
   return found;
 }
 
-const figure = (title, picture, caption) =>
-  html("figure", {}, html("h3", {}, title), picture, html("figcaption", {}, caption));
+// Buttons that save what `plot()` gives, with the keys that stand beside them.
+const savers = (title, plot) => html("span", { class: "savers" }, ["SVG", "PNG", "CSV"].map((format) => {
+  const saver = html("button", { "aria-label": `Save ${title} as ${format}` }, format);
+  saver.onclick = () => savePlot(format, title, plot(),
+    plot().keys ?? [...saver.closest("figure, #trees").querySelectorAll(".keyed")].map(({ key }) => key));
+  return saver;
+}));
+
+const figure = (title, picture, caption) => html("figure", {},
+  html("div", { class: "head" }, html("h3", {}, title), picture.table && savers(title || "Plate", () => picture)),
+  picture, html("figcaption", {}, caption));
+
+// Makes a part of a plot lead somewhere.
+const leading = (element, label, follow) =>
+  Object.assign(filled(element, { tabindex: -1, role: "button" }, [svg("title", {}, label)]), { follow });
+
+// Such parts are one stop for Tab, and the arrow keys move among them.
+function steerable(plot) {
+  const parts = [...plot.querySelectorAll("[role=button]")];
+  if (!parts.length) return plot;
+  const partOf = (event) => event.target.closest("[role=button]");
+  parts[0].setAttribute("tabindex", 0);
+  plot.onclick = (event) => partOf(event)?.follow(partOf(event));
+  plot.onkeydown = (event) => {
+    const part = partOf(event), at = parts.indexOf(part);
+    const to = { ArrowRight: at + 1, ArrowDown: at + 1, ArrowLeft: at - 1, ArrowUp: at - 1, Home: 0, End: parts.length - 1 }[event.key];
+    if (!part || event.altKey || (to === undefined && !["Enter", " "].includes(event.key))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (to === undefined) part.follow(part);
+    else if (parts[to]) {
+      plot.querySelector("[tabindex='0']").setAttribute("tabindex", -1);
+      filled(parts[to], { tabindex: 0 }, []).focus();
+    }
+  };
+  return filled(plot, { role: "group" }, []);
+}
+
+// In a narrow window a plot is drawn narrower, since shrinking it would shrink its text.
+const fitted = (width) => Math.min(width, Math.max(innerWidth - 60, 320));
 
 // Every plot starts here. An axis is { low, high, title }, and perhaps `whole` numbers, `bare` of ticks or `down`.
-function axes(across, up, { width = 340, height = 180, inner = [width - 68, height - 44] } = {}) {
-  const left = (width - inner[0]) / 2 + 20, right = left + inner[0], top = 10, floor = top + inner[1];
+// `table()` gives the plot's data as rows, under a row of headings. `indent` leaves room for names on the left.
+function axes(across, up, { table, width = 340, height = 180, inner, indent = 0 } = {}) {
+  if (!inner) inner = [(width = fitted(width)) - 68, height - 44];
+  const margin = (width - inner[0]) / 2 + 20, left = margin + indent, right = margin + inner[0], top = 10, floor = top + inner[1];
   const scale = ({ low, high }, from, to) => (value) => from + ((to - from) * (value - low)) / (high - low || 1);
   const x = scale(across, left, right), y = up.down ? scale(up, top, floor) : scale(up, floor, top);
   const marks = ({ low, high, whole, bare }) => (bare ? [] : high > low ? ticks(low, high, whole) : [low]);
@@ -43,32 +83,33 @@ function axes(across, up, { width = 340, height = 180, inner = [width - 68, heig
     svg("path", { class: "axis", d: `M${left} ${floor}H${right}${marks(across).map((at) => `M${x(at)} ${floor}v3`).join("")}` }),
     marks(across).map((at) => svg("text", { x: x(at), y: floor + 14, ...middle }, short(at, 6))),
     svg("text", { x: (left + right) / 2, y: floor + 29, class: "title", ...middle }, across.title),
-    svg("text", { transform: `translate(${left - 43} ${(top + floor) / 2}) rotate(-90)`, class: "title", ...middle }, up.title));
-  return { x, y, add: (...children) => filled(plot, {}, children) };
+    svg("text", { transform: `translate(${margin - 43} ${(top + floor) / 2}) rotate(-90)`, class: "title", ...middle }, up.title));
+  return { x, y, add: (...children) => Object.assign(steerable(filled(plot, {}, children)), { table }) };
 }
 
 // A path through points, broken where one is null. A lone point shows as a dot.
 const through = (points) => points.map((at, i) => (at ? `${points[i - 1] ? "L" : "M"}${at}h0` : "")).join("");
 const curve = (points, stroke) => svg("path", { d: through(points), stroke, class: "curve" });
-const legend = (colours) => html("span", { class: "bar legend" },
-  Object.entries(colours).map(([name, colour]) => html("span", {}, html("i", { style: `background: ${colour}` }), name)));
-const colourBar = (from, colours, to) => html("span", { class: "bar" },
-  from, html("span", { class: "grow", style: `height: 8px; background: linear-gradient(90deg, ${colours})` }), to);
+// A key keeps what it shows, so that a saved plot can draw it again.
+const legend = (colours) => Object.assign(html("span", { class: "bar legend keyed" },
+  Object.entries(colours).map(([name, colour]) => html("span", {}, html("i", { style: `background: ${colour}` }), name))),
+{ key: { entries: Object.entries(colours) } });
+const colourBar = (from, colours, to) => Object.assign(html("span", { class: "bar keyed" },
+  from, html("span", { class: "grow", style: `height: 8px; min-width: 60px; background: linear-gradient(90deg, ${colours})` }), to),
+{ key: { from, colours, to } });
 
-// Bars of equal width from `low` to `high`, with perhaps a line at `mark`.
-function bars(counts, low, high, title, { mark, counted = "divisions", ...size } = {}) {
-  const top = largest(counts, 1);
-  const { x, y, add } = axes({ low, high, title }, { low: 0, high: top, whole: true, title: `number of ${counted}` }, size);
-  const each = (x(high) - x(low)) / counts.length;
+// Bars of equal width, with perhaps a line at `mark`. Values beyond `high` count in the last, and nulls in none.
+// A bar calls `follow` with the indices of its values.
+function histogram(values, low, high, bins, title, { follow, mark, counted = "divisions", ...size }) {
+  const members = Array.from({ length: bins }, () => []), edge = (i) => low + (i * (high - low)) / bins;
+  values.forEach((value, i) => value !== null && members[Math.max(Math.min(Math.floor((bins * (value - low)) / (high - low)), bins - 1), 0)].push(i));
+  const top = largest(members.map(({ length }) => length), 1), number = `number of ${counted}`;
+  const upper = (i) => (i === bins - 1 ? largest(members[i].map((n) => values[n]), high) : edge(i + 1));
+  const table = () => [[`${title} from`, `${title} to`, number], ...members.map(({ length }, i) => [edge(i), upper(i), length])];
+  const { x, y, add } = axes({ low, high, title }, { low: 0, high: top, whole: true, title: number }, { ...size, table });
   return add(
-    counts.map((count, i) => count && svg("rect",
-      { x: x(low) + i * each, y: y(count), width: each * 0.9, height: y(0) - y(count), fill: ACCENT })),
-    mark && svg("line", { x1: x(mark), x2: x(mark), y1: y(top), y2: y(0), stroke: "#b3362b", "stroke-dasharray": "4 3" }));
-}
-
-// Values beyond `high` count in the last bar.
-function histogram(values, low, high, bins, unit, options) {
-  const counts = Array(bins).fill(0);
-  for (const value of values) counts[Math.max(Math.min(Math.floor((bins * (value - low)) / (high - low)), bins - 1), 0)]++;
-  return bars(counts, low, high, unit, options);
+    members.map((own, i) => own.length && leading(
+      svg("rect", { x: x(edge(i)), y: y(own.length), width: (0.9 * (x(high) - x(low))) / bins, height: y(0) - y(own.length), fill: ACCENT }),
+      `${own.length} from ${short(edge(i))} to ${short(upper(i))}`, (bar) => follow(own, bar))),
+    mark && svg("line", { x1: x(mark), x2: x(mark), y1: y(top), y2: y(0), stroke: "var(--bad)", "stroke-dasharray": "4 3" }));
 }
