@@ -51,7 +51,7 @@ ASSETS = (
     *("plots.js", "exporting.js", "figures.js", "mitoses.js", "traces.js", "trees.js"),
     *("clicks.js", "decisions.js", "outcome.js", "strips.js", "fates.js", "review.js", "adding.js"),
     *("player.css", "player.js", "movie.js"),
-    *("map.js", "leads.js"),
+    *("map.js", "leads.js", "aiming.js"),
 )
 NEAR = 0.05  # the least probability of a near miss that is shown
 FEWEST_MISSES = 200  # shown at most, or as many as there are events

@@ -43,6 +43,12 @@ def saved(page, folder, title, kind):
     )[0]
 
 
+def press(page, *keys):
+    from selenium.webdriver import ActionChains
+
+    ActionChains(page).send_keys(*keys).perform()
+
+
 def rows(path):
     return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
 
@@ -73,17 +79,14 @@ def test_plots_save_on_white_with_their_keys_and_data(dark, report, tmp_path):
 
 
 def test_keys_lead_from_dots_bars_and_tracks_to_cards_and_back(dark, report):
-    from selenium.webdriver import ActionChains, Keys
-
-    def press(*keys):
-        ActionChains(dark).send_keys(*keys).perform()
+    from selenium.webdriver import Keys
 
     result, page = report
     dark.get(page)
     dark.execute_script("document.querySelector('#timing circle').focus()")
-    press(Keys.RIGHT, Keys.ENTER)
+    press(dark, Keys.RIGHT, Keys.ENTER)
     assert find(dark, ".current h3").text.startswith("Division 2")
-    press("b")
+    press(dark, "b")
     assert dark.switch_to.active_element == find(dark, "#timing circle:nth-of-type(2)")
     # Every division is in one bar, and only the fragments of dead cells have no card.
     follow = """return [...document.querySelectorAll(arguments[0])].map((part) => {
@@ -97,6 +100,20 @@ def test_keys_lead_from_dots_bars_and_tracks_to_cards_and_back(dark, report):
     assert sum(tracks) == 3 * len(result.events) + dark.execute_script(
         "return data.mitosisItems.length"
     )
+
+
+def test_keys_alone_change_a_daughter_and_add_a_division(dark, report):
+    from selenium.webdriver import Keys
+
+    result, page = report
+    dark.get(page)
+    press(dark, "1", Keys.UP * 12, Keys.ENTER)
+    assert "corrected" in find(dark, ".current h3").text
+    dark.execute_script("byId('panes').focus()")
+    press(dark, Keys.ENTER, Keys.LEFT * 4, Keys.ENTER, Keys.RIGHT * 8, Keys.ENTER)
+    mother, one, other = dark.execute_script("return decisions().at(-1).about.cells")
+    assert mother == pytest.approx(result.bounds.mean(axis=0)[::-1], abs=1.5)
+    assert other[0] - one[0] == pytest.approx(2 * result.radius, abs=1.5)
 
 
 def test_the_overview_saves_its_plots(dark, mitodix, tmp_path):
