@@ -28,11 +28,15 @@ Start = Callable[[Job], "Future[str]"]
 def run_one(fields: dict[str, Any], threads: int) -> str:
     """Return what went wrong, or nothing."""
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
-    logging.getLogger("mitodix").setLevel(logging.ERROR)  # the batch names unused reviews itself
+    log = logging.getLogger("mitodix")
+    level = log.level
+    log.setLevel(logging.ERROR)  # the batch names unused reviews itself
     try:
         Job(**fields).run(threads)
     except Exception as error:  # whatever one movie does, the others must finish
         return in_one_line(error)
+    finally:
+        log.setLevel(level)
     return ""
 
 
