@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.spatial import cKDTree
 from scipy.special import expit
 
@@ -16,6 +17,7 @@ from .voting import Peaks
 TERMS = ("mother_votes", "pair_votes", "nearness", "verdict")
 SAME_PLACE, SAME_FRAMES = 1.3, 2  # two events this near, in radii and frames, are one
 FEWEST_VOTES = 0.6  # of mother and pair together
+LEEWAY = 2.0  # the standard deviation of a weight about its usual value, before any annotation
 
 
 @dataclass(frozen=True)
@@ -67,21 +69,28 @@ class Field:
         A division may lack its annotation. So, by expectation-maximisation (Ward et al. 2009), a
         join without one counts as true as far as it scores like those that have one.
         """
-        from sklearn.linear_model import LogisticRegression
-
-        field, true, both = self, annotated.astype(float), np.tile(terms, (2, 1))
-        classes = np.repeat([1, 0], len(terms))
+        field, true = self, annotated.astype(float)
         # The top of the ranking is nearly all true, so it shows the share that is annotated.
         top = np.argsort(-(terms @ self.weights))[: max(annotated.sum() // 2, 5)]
         share = max(annotated[top].mean(), 0.05)
         for _ in range(12):
-            fit = LogisticRegression(C=100).fit(both, classes, np.append(true, 1 - true) + 1e-9)
-            field = replace(
-                self, weights=tuple(fit.coef_[0].tolist()), bias=float(fit.intercept_[0])
-            )
+            field = self._regressed(terms, true)
             chance = field.probability(terms)
             true = np.where(annotated, 1, (1 - share) * chance / (1 - share * chance + 1e-9))
         return field, true
+
+    def _regressed(self, terms: Array, true: Array) -> Field:
+        """Fit near these weights, and none below 0: a few divisions alone would give any."""
+
+        def cost(at: Array) -> tuple[float, Array]:
+            score, away = terms @ at[:-1] + at[-1], (at[:-1] - self.weights) / LEEWAY
+            miss = expit(score) - true
+            slope = np.append(miss @ terms + away / LEEWAY, miss.sum())
+            return np.sum(np.logaddexp(0, score) - true * score) + away @ away / 2, slope
+
+        bounds = [(0, None)] * len(TERMS) + [(None, None)]
+        *weights, bias = minimize(cost, [*self.weights, self.bias], jac=True, bounds=bounds).x
+        return replace(self, weights=tuple(map(float, weights)), bias=float(bias))
 
 
 def neighbours(joins: Joins, radius: float, slices: float = 1) -> Array:

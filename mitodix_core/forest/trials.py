@@ -112,16 +112,17 @@ def fit(trials: list[Trial], start: Field) -> tuple[Field, float, dict[str, Any]
         np.concatenate([t.joins.terms[r] for t, r in zip(trials, counted)]),
         np.concatenate(hits),
     )
-    if annotated.sum() < 2:
+    divisions = sum(len(t.movie.births) for t in trials)
+    if annotated.sum() < min(divisions / 10, 2):  # among many, one is found by chance
         raise InputError(
             "the forest finds none of the annotated divisions again: check that `frame` is the "
-            "daughters' first, counted from 0, and that x and y are in pixels"
+            "daughters' first, counted from 0, and that x and y are in pixels, or annotate more"
         )
     field, true = start.fitted(terms, annotated)
     parts = np.split(true * ~annotated, np.cumsum([len(rows) for rows in counted])[:-1])
     for trial, rows, chance in zip(trials, counted, parts):
         trial.chance[:], trial.chance[rows] = 0, chance * ~trial.known[rows]
-    chances, divisions = field.probability(terms), sum(len(t.movie.births) for t in trials)
+    chances = field.probability(terms)
     order, share = np.argsort(-chances), annotated.sum() / true.sum()
     last = np.argmax(np.cumsum(true[order]) / (np.arange(len(order)) + 1 + divisions / share))
     figures = {

@@ -152,3 +152,14 @@ def test_training_on_coarse_z_stacks():
     model = train([taught], Growth(trees=4, features=25))
     found = detect(movie.images, model=model, spacing=movie.scene.aspect).events
     assert evaluate(found, movie.divisions, radius=10, aspect=movie.scene.aspect).f1 > 0.6
+
+
+def test_a_few_divisions_cannot_turn_a_term_against_itself():
+    """These two happen to have a lower verdict than the false candidates."""
+    from mitodix_core.forest.crf import Field
+
+    terms = np.random.default_rng(0).uniform(0.2, 0.5, (200, 4))
+    terms[:2] = [[1.3, 1.2, 0.1, 0.1], [1.1, 1.4, 0.0, 0.1]]
+    field, _ = Field(0.7, 0.5).fitted(terms, np.arange(200) < 2)
+    plain, false = field.probability(np.array([[1.0, 1.0, 1.0, 1.0], [0.4] * 4]))
+    assert field.weights[-1] > 4 and plain > 0.9 and false < 0.1
