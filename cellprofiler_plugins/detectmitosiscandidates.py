@@ -129,14 +129,17 @@ class DetectMitosisCandidates(stage.Stage):
         name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
         chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
         self.movie.add(number, image, objects, chosen)
-        cells, similarity = self.movie.session.provisional()[0], np.full(objects.count, np.nan)
-        similarity[cells.label - 1] = cells.similarity
+        (cells, own, _), similarity = (
+            self.movie.session.candidates(),
+            np.full(objects.count, np.nan),
+        )
+        similarity[cells.label - 1] = own
         frame = self.movie.numbers.index(number)
         self.record(workspace, number, {"Similarity": similarity, "Frame": frame})
         if self.show_window:
             self.keep_frame(workspace)
             shown = workspace.display_data
-            shown.centres, shown.similarity = cells.position, cells.similarity
+            shown.centres, shown.similarity = cells.position, own
             shown.first = len(self.movie.seen) == 1
 
     def display(self, workspace: Any, figure: Any) -> None:

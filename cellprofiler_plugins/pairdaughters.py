@@ -43,13 +43,16 @@ class PairDaughters(stage.Stage):
 
     def run_cycle(self, workspace: Any) -> None:
         movie, number = self.current_movie(workspace), workspace.measurements.image_set_number
-        cells, sisters, mothers = movie.session.provisional()
+        *family, score = movie.session.pairs()
+        daughter, sister, mother = (cells[score >= 0.05] for cells in family)
         candidate = np.zeros(movie.object_counts[number], int)
-        candidate[cells.label[sisters] - 1] = 1
+        candidate[daughter.label - 1] = 1
         self.record(workspace, number, {"Candidate": candidate})
         if self.show_window:
             self.partners(workspace.pipeline)[0].keep_frame(workspace)
-            workspace.display_data.triplets = np.hstack([mothers[:, None], cells.position[sisters]])
+            workspace.display_data.triplets = np.stack(
+                [one.position for one in (mother, daughter, sister)], 1
+            )
 
     def display(self, workspace: Any, figure: Any) -> None:
         triplets = workspace.display_data.triplets

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import tee
 from typing import Any, Iterable, NamedTuple
 
@@ -19,7 +19,7 @@ from ..imaging.masks import radius_of
 from ..imaging.meaning import INSTANCES
 from ..imaging.segmentation import segment
 from ..imaging.size import movie_radius
-from ..records.arrays import Array, Table, concatenate, weighted_median
+from ..records.arrays import Array, best_by, concatenate, weighted_median
 from ..records.cells import Cells, Moves, elongation
 from ..records.divisions import ROLES, NearMiss
 from ..records.errors import InputError
@@ -33,13 +33,21 @@ FIRST_CHECK = 10  # frames after which input that is out of step is refused
 RADIUS_OFF = 2.5  # times too small or too large: a `radius` so far from nearly all masks is wrong
 
 
-@dataclass(frozen=True)
-class Provisional(Table):
-    """A row for each cell of the last frame, as far as the frames up to it show."""
+class Candidates(NamedTuple):
+    """A row for each cell of the last frame."""
 
-    label: Array
-    position: Array  # pixel indices in array order
+    cells: Cells
     similarity: Array  # to the frame before, from 0 to 1; NaN in the first
+    candidate: Array  # it has changed so much that pairing starts from it
+
+
+class Pairs(NamedTuple):
+    """A row for each cell of the last frame that was paired, with her likeliest family."""
+
+    daughter: Cells
+    sister: Cells
+    mother: Cells  # of the frame before
+    score: Array  # from 0 to 1, by these two frames alone
 
 
 class Light(NamedTuple):
@@ -82,8 +90,6 @@ class CellMethod(Method):
     def __init__(self, settings: Settings, *, segments: bool, skip_checks: bool) -> None:
         self.settings, self._skip_checks = settings, skip_checks
         self.cells_per_frame: list[int] = []
-        self.provisional: list[Provisional] = []  # of the last two frames
-        self.triplets = np.zeros((0, 3), int)  # their rows: a likely mother, and her daughters
         self._masks, self._segment_radius = Spool() if segments else None, 0.0
         self._alignment = None if segments or skip_checks else Alignment()
         self._dots: bool | None = None  # whether the labels are, by the first frame that has any
@@ -99,8 +105,16 @@ class CellMethod(Method):
         """Return each mask's light, and whatever `_link` needs."""
 
     @abstractmethod
-    def _link(self, frame: Frame, measured: Any) -> tuple[Array, Array]:
-        """Compare a frame with the last. Return each mask's similarity, and `triplets`."""
+    def _link(self, frame: Frame, measured: Any) -> None:
+        """Compare a frame with the last, and keep the triplets that `_select` will weigh."""
+
+    @abstractmethod
+    def _compared(self) -> tuple[Array, Array]:
+        """Return each last cell's similarity, and whether `_link` took it for a candidate."""
+
+    @abstractmethod
+    def _paired(self) -> tuple[Array, Array]:
+        """Return the last triplets, as rows of the last two frames' cells, and score them."""
 
     @abstractmethod
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
@@ -176,13 +190,30 @@ class CellMethod(Method):
             self._check_radius()
         if len(cells) > (0 if frame.signal.size else 1):  # a lone point has no scale
             self._radii.append(frame.radius)
-        similarity, self.triplets = self._link(frame, own)
-        now = Provisional(cells.label, cells.position, similarity)
-        self.provisional = [*self.provisional[-1:], now]
+        self._link(frame, own)
         if self._alignment and frame.has_image:
             self._alignment.add(frame)
             if frame.index == FIRST_CHECK:
                 self._alignment.check(ended=False)
+
+    def candidates(self) -> Candidates:
+        """Return the first stage's view of the last frame."""
+        cells = self._cells[-1]
+        if len(self._cells) == 1:
+            return Candidates(cells, np.full(len(cells), np.nan), np.zeros(len(cells), bool))
+        return Candidates(cells, *self._compared())
+
+    def pairs(self) -> Pairs:
+        """Return the second stage's. The scores are worked out only now."""
+        cells = concatenate(self._cells[-2:])
+        if len(self._cells) == 1:
+            return Pairs(cells[:0], cells[:0], cells[:0], np.zeros(0))
+        triplets, score = self._paired()
+        families, score = np.vstack([triplets[:, ::-1], triplets[:, [1, 2, 0]]]), np.tile(score, 2)
+        best = best_by(families[:, 0], score, len(cells))
+        best = best[best >= 0]
+        daughter, sister, mother = (cells[rows] for rows in families[best].T)
+        return Pairs(daughter, sister, mother, score[best])
 
     def find(self, images: Movie | None) -> Findings:
         """Select the divisions."""

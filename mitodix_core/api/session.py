@@ -10,7 +10,7 @@ from typing import Any, Mapping, Sequence
 import numpy as np
 
 from ..analysis.fusion import moves_along
-from ..analysis.method import CellMethod, Method, Provisional
+from ..analysis.method import Candidates, CellMethod, Method, Pairs
 from ..context.method import Context
 from ..imaging.frame import fingerprint
 from ..records.arrays import Array
@@ -88,22 +88,30 @@ class Session:
         for kind, one in given.items() if self._keeps else ():
             self._spools[kind][self._frames - 1] = one
 
-    def provisional(self) -> tuple[Provisional, Array, Array]:
-        """Return what the last two frames alone suggest.
+    def candidates(self) -> Candidates:
+        """Return the last frame's `cells`, their `similarity`, and whether each is a `candidate`.
 
-        That is the last frame's cells, each with a `label`, a `position` and a `similarity` to the
-        frame before; the rows (pair, 2) of likely sisters among them; and each mother's position.
+        The similarity is to the frame before. Pairing starts from the candidates.
         """
-        if not (self._frames and isinstance(self._method, CellMethod)):
-            raise InputError("nothing is provisional before the first frame, or with a model")
-        seen, triplets = self._method.provisional, self._method.triplets
-        return seen[-1], triplets[:, 1:], seen[0].position[triplets[:, 0]]
+        return self._cell_method().candidates()
+
+    def pairs(self) -> Pairs:
+        """Return each `daughter` of the last frame's pairs, her likeliest `sister` and `mother`.
+
+        Their `score` comes from the last two frames alone. `result` weighs the same pairs again.
+        """
+        return self._cell_method().pairs()
 
     def result(self) -> Result:
         """Decide on the frames so far."""
         if not self._frames:
             raise InputError("the movie has no frames")
         return self._finish()
+
+    def _cell_method(self) -> CellMethod:
+        if not (self._frames and isinstance(self._method, CellMethod)):
+            raise InputError("nothing is provisional before the first frame, or with a model")
+        return self._method
 
     def _run(
         self,

@@ -39,26 +39,34 @@ class Places(Table):
 
 
 def find_edges(before: Places, now: Places, crowding: float = 1) -> tuple[Edges, Array]:
-    """Return the edges, and which of `now` are candidates: they plainly continue nothing."""
+    """Return the edges, and the similarity of each of `now` to the cell that it may continue.
+
+    Only `candidates` open a split: the others plainly continue a cell.
+    """
     count = round(crowding * c.PARTS_TRIED)
     forward, back = (
         nearest(a.centre, b.centre, count, c.REACH) for a, b in ((before, now), (now, before))
     )
     early, late = forward
-    plain = (length(now.centre[late] - before.centre[early]) < c.PLAIN_STEP) & ~(
-        abs(np.log(now.amount[late] / before.amount[early])) > c.PLAIN_CHANGE
-    )
     rank = np.arange(len(early)) - np.searchsorted(early, early)
-    plain &= (rank == 0) & np.isin(
+    mutual = (rank == 0) & np.isin(
         early * len(now) + late, (back[1] * len(now) + back[0])[np.diff(back[0], prepend=-1) > 0]
     )
-    ending, starting = (
-        np.bincount(r[plain], minlength=len(p)) == 0 for r, p in zip(forward, (before, now))
-    )
+    one, other = early[mutual], late[mutual]
+    step = length(now.centre[other] - before.centre[one]) / c.PLAIN_STEP
+    change = abs(np.log(now.amount[other] / before.amount[one])) / c.PLAIN_CHANGE
+    to_next, similarity = np.zeros(len(before)), np.zeros(len(now))
+    to_next[one] = similarity[other] = 0.5 ** np.fmax(step, change)
+    ending, starting = candidates(to_next), candidates(similarity)
     tried = rank < round(crowding * c.MOVES_TRIED)
     moves = np.column_stack([before.row[early[tried]], now.row[late[tried]]])
     splits, merges = _pairs(before, now, *forward, starting), _pairs(now, before, *back, ending)
-    return Edges(moves, splits, merges), starting
+    return Edges(moves, splits, merges), similarity
+
+
+def candidates(similarity: Array) -> Array:
+    """Say which cells moved by `PLAIN_STEP`, changed by `PLAIN_CHANGE`, or have no counterpart."""
+    return similarity <= 0.5
 
 
 def _pairs(wholes: Places, parts: Places, whole: Array, part: Array, open_: Array) -> Array:

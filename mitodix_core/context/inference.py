@@ -61,6 +61,12 @@ def infer(graph: Graph, edges: Edges) -> Inference:
     return Inference(model, beliefs, past, future, genuine, regrown, deaths, cues)
 
 
+def first_beliefs(graph: Graph, edges: Edges) -> Array:
+    """Return each split's chance of being a division by the priors, with no look along tracks."""
+    beliefs, genuine = _believe(Model(graph, edges), np.zeros(1), np.zeros(1), None)
+    return beliefs.edges[1] * genuine
+
+
 def _believe(
     model: Model, for_division: Array, for_false_split: Array, last: Beliefs | None
 ) -> tuple[Beliefs, Array]:

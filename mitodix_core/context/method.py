@@ -10,19 +10,19 @@ from scipy import ndimage as ndi
 
 from ..analysis.method import CellMethod, Light
 from ..imaging.frame import Frame
-from ..records.arrays import Array, concatenate, length, nearest
+from ..records.arrays import Array, concatenate, length
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
 from ..records.divisions import Division, NearMiss, cells_at
 from ..records.settings import Settings
 from . import constants as c
 from .chromatin import condensation, valley
 from .drift import common_change
-from .edges import Edges, Places, find_edges
+from .edges import Edges, Places, candidates, find_edges
 from .episodes import find_episodes
 from .evidence import Evidence, has_outlines, is_marker
 from .graph import Graph
 from .hypotheses import MASK, NO_CONFLICTS, Conflicts, Hypotheses, find_hypotheses
-from .inference import Inference, infer
+from .inference import Inference, first_beliefs, infer
 
 CUES = (
     "size_change",
@@ -55,13 +55,12 @@ class Context(CellMethod):
         columns = found.intensity, found.light_covariance, found.level, found.texture
         return Light(*(column[masks] for column in columns)), (found, conflicts)
 
-    def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts]) -> tuple[Array, Array]:
+    def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts]) -> None:
         (found, conflicts), count = measured, len(frame.masks)
         self._grid, self._given = (
             frame.grid,
             Evidence(frame.has_masks, frame.has_image, marker=False),
         )
-        similarity, triplets = np.full(count, np.nan), np.zeros((0, 3), int)
         drift, gain = np.zeros(len(frame.grid.shape)), 1.0
         if self._hypotheses:
             before, first = (
@@ -82,12 +81,8 @@ class Context(CellMethod):
                 )
                 for one, start in ((before, first), (now, self._rows))
             )
-            edges, _ = find_edges(early, late)
+            edges, self._similarity = find_edges(early, late)
             self._edges.append(edges)
-            similarity = _likeness(now, before, frame.radius)
-            triplets = _halvings(
-                before, now, edges.splits - [first, self._rows, self._rows], frame.radius
-            )
         self._conflicts.append(
             Conflicts(conflicts.hypothesis + self._rows, conflicts.conflict_set + self._sets)
         )
@@ -97,7 +92,24 @@ class Context(CellMethod):
         self._gains.append(gain)
         self._frame_radii.append(frame.radius)
         self._hypotheses.append(_steadied(found, drift, gain))
-        return similarity, triplets
+
+    def _compared(self) -> tuple[Array, Array]:
+        return self._similarity, candidates(self._similarity)
+
+    def _paired(self) -> tuple[Array, Array]:
+        """Weigh the last splits as a movie of these two frames' masks, with no image, would."""
+        both, edges = concatenate(self._hypotheses[-2:]), self._edges[-1]
+        if not len(edges.splits):
+            return edges.splits, np.zeros(0)
+        is_mask, first = both.kind == MASK, self._rows - len(both)
+        edges = Edges(*((np.cumsum(is_mask) - 1)[own - first] for own in edges))
+        cells = replace(both, frame=both.frame - both.frame[0])[is_mask]
+        radii = np.full(2, self._frame_radii[-1])
+        cells, field = self._in_field(cells, np.array(self._drift[-2:]), radii)
+        evidence = Evidence(self._given.outlines and has_outlines(cells), image=False, marker=False)
+        return edges.splits, first_beliefs(
+            Graph(cells, NO_CONFLICTS, evidence, radii, field), edges
+        )
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
@@ -129,20 +141,22 @@ class Context(CellMethod):
         seen = np.flatnonzero(self.cells_per_frame)
         radii = np.interp(range(len(self.cells_per_frame)), seen, np.array(self._frame_radii)[seen])
         radii = ndi.median_filter(radii, c.RADIUS_FRAMES, mode="nearest")
-        field = np.multiply(self._grid.shape, self._grid.aspect)
-        if not (self._given.outlines or self._given.image):  # the points alone show their field
-            where = cells.centre + np.array(self._drift)[cells.frame]
-            margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:].min(
-                axis=1
-            )
-            cells = replace(cells, margin=margin)
-            field = np.ptp(where, axis=0) + 2 * np.median(radii)
-        graph = Graph(cells, conflicts, evidence, radii, float(field.prod()))
+        cells, field = self._in_field(cells, np.array(self._drift), radii)
+        graph = Graph(cells, conflicts, evidence, radii, field)
         if marker:
             every = np.ones(len(cells), bool)
             more = graph.edges_between(every, every, 1, crowding=1.5)
             edges = Edges.joined([edges, (own[~is_mask[own].all(axis=1)] for own in more)])
         return cells, graph, edges
+
+    def _in_field(self, cells: Hypotheses, drift: Array, radii: Array) -> tuple[Hypotheses, float]:
+        """Return the cells, and the area or volume of their field. Points alone show their own."""
+        if self._given.outlines or self._given.image:
+            return cells, float(np.multiply(self._grid.shape, self._grid.aspect).prod())
+        where = cells.centre + drift[cells.frame]
+        margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:]
+        field = np.ptp(where, axis=0) + 2 * np.median(radii)
+        return replace(cells, margin=margin.min(axis=1)), float(field.prod())
 
     def _candidates(self, cells: Hypotheses, found: Inference) -> list[NearMiss]:
         episodes, graph = find_episodes(found), found.model.graph
@@ -204,23 +218,3 @@ def _steadied(cells: Hypotheses, drift: Array, gain: float) -> Hypotheses:
         intensity=cells.intensity / gain,
         brightness=cells.brightness / gain,
     )
-
-
-def _likeness(now: Hypotheses, before: Hypotheses, radius: float) -> Array:
-    """Compare each cell with the nearest before: the ratio of intensities times that of sizes."""
-    cell, other = nearest(now.centre, before.centre, 1, c.REACH * radius)
-    ratios = np.log(
-        [now.intensity[cell] / before.intensity[other], now.size[cell] / before.size[other]]
-    )
-    likeness = np.zeros(len(now))
-    likeness[cell] = np.exp(-abs(ratios).sum(axis=0))
-    return likeness
-
-
-def _halvings(before: Hypotheses, now: Hypotheses, splits: Array, radius: float) -> Array:
-    """Return the splits that look like divisions from these two frames alone."""
-    mother, pair = splits[:, 0], splits[:, 1:]
-    return splits[
-        (abs(now.intensity[pair] / before.intensity[mother, None] - 0.5) < 0.15).all(axis=1)
-        & (length(now.centre[pair].mean(axis=1) - before.centre[mother]) < radius)
-    ]

@@ -17,7 +17,7 @@ from ..records.settings import Settings
 from .change import View, compare, view
 from .mixture import mitotic_posterior
 from .otsu import DAUGHTER_SHARE, MOTHER_SHARE, candidate_cut
-from .triplets import Triplets, find_triplets
+from .triplets import UNCHANGED, Triplets, find_triplets
 
 CUES = ("symmetry", "mother_similarity")
 
@@ -49,7 +49,7 @@ class Published(CellMethod):
         within = mean_and_deviation(frame.signal, frame.regions, len(frame.masks))
         return Light(moments.mass, moments.spread, *within), None
 
-    def _link(self, frame: Frame, measured: None) -> tuple[Array, Array]:
+    def _link(self, frame: Frame, measured: None) -> None:
         masks, unknown = frame.masks, np.full(len(frame.masks), np.nan)
         cells = Scores(np.full(len(masks), frame.index), masks.centre, *[unknown] * 3)
         self._views = None
@@ -61,37 +61,47 @@ class Published(CellMethod):
             cells = replace(cells, as_daughter=compare(now, before)[0])
         self._frame = frame
         self.cells.append(cells)
-        return cells.as_daughter, self._pair_daughters()
+        if self._views:
+            self._pair_daughters(*self._views)
 
-    def _pair_daughters(self) -> Array:
-        if self._views is None:
-            return np.zeros((0, 3), int)
+    def _pair_daughters(self, earlier: View, later: View) -> None:
         before, now = self.cells[-2:]
         rng = np.random.default_rng([self.settings.seed, len(self.cells)])
-        found, gaps = find_triplets(*self._views, before.as_mother, now.as_daughter, rng)
+        found, gaps = find_triplets(earlier, later, before.as_mother, now.as_daughter, rng)
         first = sum(self.cells_per_frame[:-1])
         rows = found.cells + np.array([first - len(before), first, first])
         self._triplets.append(replace(found, cells=rows))
         self._gaps.append(gaps)
-        return found.cells
+
+    def _compared(self) -> tuple[Array, Array]:
+        similarity = self.cells[-1].as_daughter
+        return similarity, similarity < UNCHANGED
+
+    def _paired(self) -> tuple[Array, Array]:
+        """Score by symmetry the last triplets that pass these two frames' own limits."""
+        if self._views is None:
+            return np.zeros((0, 3), int), np.zeros(0)
+        found, (before, now) = self._triplets[-1], self.cells[-2:]
+        rows = found.cells - sum(self.cells_per_frame[:-2])
+        if not len(rows):
+            return rows, found.symmetry
+        limits = self._limits(before, now, self._gaps[-1])
+        return rows, found.symmetry.clip(0, 1) * _within(limits, concatenate([before, now]), rows)
+
+    def _limits(self, mothers: Scores, daughters: Scores, gaps: Array) -> dict[str, float]:
+        return {
+            "mother_cut": candidate_cut(mothers.as_mother, MOTHER_SHARE),
+            "daughter_cut": candidate_cut(daughters.as_daughter, DAUGHTER_SHARE),
+            "mother_reach": float(self.radius + np.nanpercentile(mothers.drift, 95)),
+            "sister_reach": float(np.median(gaps)),
+        }
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         cells, triplets = concatenate(self.cells), concatenate(self._triplets)
         if not len(triplets):
             return [], CUES, {}, NO_MOVES
-        limits = {
-            "mother_cut": candidate_cut(cells.as_mother, MOTHER_SHARE),
-            "daughter_cut": candidate_cut(cells.as_daughter, DAUGHTER_SHARE),
-            "mother_reach": float(self.radius + np.nanpercentile(cells.drift, 95)),
-            "sister_reach": float(np.median(np.concatenate(self._gaps))),
-        }
-        mother, first, second = (cells[rows] for rows in triplets.cells.T)
-        triplets = triplets[
-            (mother.as_mother < limits["mother_cut"])
-            & (np.maximum(first.as_daughter, second.as_daughter) < limits["daughter_cut"])
-            & (length(mother.centre - (first.centre + second.centre) / 2) <= limits["mother_reach"])
-            & (length(first.centre - second.centre) <= limits["sister_reach"])
-        ]
+        limits = self._limits(cells, cells, np.concatenate(self._gaps))
+        triplets = triplets[_within(limits, cells, triplets.cells)]
         posterior = mitotic_posterior(
             triplets.symmetry, triplets.mother_similarity, self.settings.seed
         )
@@ -103,3 +113,14 @@ class Published(CellMethod):
             division = Division(m, a, b, float(probability), (), dict(zip(CUES, cues)))
             candidates.append(NearMiss(division, Doubt.CLUSTER))
         return candidates, CUES, limits, NO_MOVES
+
+
+def _within(limits: dict[str, float], cells: Scores, triplets: Array) -> Array:
+    """Say which triplets' cells have all changed, and lie close together."""
+    mother, first, second = (cells[rows] for rows in triplets.T)
+    return (
+        (mother.as_mother < limits["mother_cut"])
+        & (np.maximum(first.as_daughter, second.as_daughter) < limits["daughter_cut"])
+        & (length(mother.centre - (first.centre + second.centre) / 2) <= limits["mother_reach"])
+        & (length(first.centre - second.centre) <= limits["sister_reach"])
+    )
