@@ -5,7 +5,6 @@ import shlex
 import numpy as np
 import pytest
 import tifffile
-from test_report import browser as browser
 from test_report import click_at, find, press
 
 from mitodix_core.readers.divisions import read_divisions

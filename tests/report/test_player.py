@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from test_annotate import VIEW, go, keys
-from test_report import browser as browser
 from test_report import click_at, find, press
 
 from mitodix_core import detect

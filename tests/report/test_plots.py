@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from helpers import make_plate
 from PIL import Image
-from test_report import NAME, browser, drugged, find  # noqa: F401
+from test_report import NAME, drugged, find  # noqa: F401
 
 from mitodix_core import detect
 
@@ -23,7 +23,7 @@ def report(drugged, tmp_path_factory):  # noqa: F811
 
 
 @pytest.fixture
-def dark(browser):  # noqa: F811
+def dark(browser):
     """A narrow window in the dark theme."""
     theme = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", theme)

@@ -1,7 +1,6 @@
 """The pages in real Chromium, and what `mitodix review` makes of their decisions."""
 
 import json
-import os
 import random
 import re
 import shutil
@@ -11,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import make_plate, need, read_csv
+from helpers import make_plate, read_csv
 from PIL import Image
 from scipy.ndimage import label
 
@@ -40,35 +39,6 @@ def drugged():
             seed=3,
         )
     )
-
-
-@pytest.fixture
-def browser(tmp_path):
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = str(need(shutil.which("chromium")))
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    flags += "disable-component-update disable-sync window-size=1280,1000"
-    for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option(
-        "prefs", {"download.default_directory": str(tmp_path / "saved")}
-    )
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    service = webdriver.ChromeService(str(need(shutil.which("chromedriver"))))
-    with webdriver.Chrome(options, service) as driver:
-        yield driver
-        assert driver.get_log("browser") == []
-        logged = (
-            json.loads(entry["message"])["message"] for entry in driver.get_log("performance")
-        )
-        urls = [
-            m["params"]["request"]["url"]
-            for m in logged
-            if m["method"] == "Network.requestWillBeSent"
-        ]
-        assert urls and not [url for url in urls if url.startswith(("http", "ws"))]
 
 
 def find(browser, selector):
