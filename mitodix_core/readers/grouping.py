@@ -29,17 +29,17 @@ def group(
         files.append(name)
         rows.append(parts)
     places: dict[Any, list[tuple[Series, Channels]]] = {}
-    moving: set[int] = set()
-    plated: set[int] = set()
+    moving: set[Series] = set()
+    plated: set[Series] = set()
     for form, (files, rows) in forms.items():
         are_movies = partial(is_movie, home / files[0], len(files))
         columns, whole = read_columns(form, rows, are_times, are_movies)
         split = list(_split(home, files, columns, form[-1], whole))
         # A position that stopped after one frame stays, so that it is missed by no one.
         if whole or any(one.unclear or _count_times(channels) > 1 for one, channels in split):
-            moving |= {id(one) for one, _ in split}
+            moving |= {one for one, _ in split}
         if len({one.well for one, _ in split}) > 1:
-            plated |= {id(one) for one, _ in split}
+            plated |= {one for one, _ in split}
         for one, channels in split:
             alike = places.setdefault((one.well, one.site, whole), [])
             # A channel's name, in the file's or a folder's, gives each channel its own form.
@@ -54,14 +54,8 @@ def group(
     found = [one for alike in places.values() for one, _ in alike]
     # Beside a plate's images lie those that calibrate its camera.
     if plated:
-        found = [
-            one
-            for one in found
-            if id(one) in plated or one.whole or (one.well and id(one) in moving)
-        ]
-    found = (
-        [one for one in found if id(one) in moving] or [one for one in found if one.well] or found
-    )
+        found = [one for one in found if one in plated or one.whole or (one.well and one in moving)]
+    found = [one for one in found if one in moving] or [one for one in found if one.well] or found
     for attempt in (lambda one: one.label, lambda one: f"{one.label}_{found.index(one)}"):
         taken = Counter(one.name.casefold() for one in found)
         for one in found:

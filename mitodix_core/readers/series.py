@@ -27,7 +27,7 @@ class Timed(NamedTuple):
     minutes: list[float] | None
 
 
-@dataclass
+@dataclass(eq=False)
 class Series:
     """The files of one place, by channel. Their names are relative to `home`."""
 
