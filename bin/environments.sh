@@ -39,7 +39,7 @@ make_frozen() {
     "$1/bin/python" -m pip install --quiet "${app_pins[@]}" pytest --editable "$root"
 }
 
-# CellProfiler itself on those versions, with no PuLP, numba or pandas, as in the app.
+# CellProfiler itself on those versions, with no numba or pandas, as in the app.
 make_cellprofiler() {
     conda_create "$1" python=3.8 pip
     local install=("$1/bin/python" -m pip install --quiet)

@@ -54,7 +54,7 @@ from cellprofiler_core.setting.multichoice import MultiChoice
 from cellprofiler_core.setting.text import Directory
 
 from mitodix_core import InputError, Result, Settings
-from mitodix_core.api import check_solver, claim_outputs
+from mitodix_core.api import claim_outputs
 from mitodix_core.records.files import EXPORTS
 
 
@@ -109,7 +109,6 @@ class SelectMitoticEvents(stage.Stage):
 
     def prepare_run(self, workspace: Any) -> bool:
         super().prepare_run(workspace)
-        check_solver()
         folders = [
             self._folder(workspace, n[0]) for _, n in workspace.pipeline.get_groupings(workspace)[1]
         ]

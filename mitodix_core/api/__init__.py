@@ -2,7 +2,6 @@
 
 from ..analysis.evaluation import evaluate
 from ..analysis.plots import save_score
-from ..analysis.programme import check_solver
 from ..exports import check_exports
 from ..store.folder import claim_outputs
 from ..store.ownership import read_record
@@ -25,7 +24,6 @@ __all__ = [
     "annotate",
     "apply_review",
     "check_exports",
-    "check_solver",
     "claim_outputs",
     "cores",
     "detect",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 
 from ..records.errors import InputError
@@ -15,18 +14,21 @@ MODULES = ("detectmitosiscandidates.py", "pairdaughters.py", "selectmitoticevent
 
 
 def install(folder: Path) -> str:
-    """Write the modules and `_mitodix`, which holds the core and PuLP. Return what to do next."""
+    """Write the modules and `_mitodix`, which holds the core. Return what to do next."""
     if {CORE, PLUGINS} & {folder.resolve(), *folder.resolve().parents}:
         raise InputError(f"{folder} is part of Mitodix itself: name CellProfiler's plugins folder")
-    pulp, unwanted = distribution("pulp"), shutil.ignore_patterns("__pycache__")
     with staging(folder) as scratch:
         for name in MODULES:
-            shutil.copy(PLUGINS / name, scratch)
-        shutil.copytree(PLUGINS / "_mitodix", scratch / "_mitodix", ignore=unwanted)
-        libraries = scratch / "_mitodix" / "libraries"
-        shutil.copytree(CORE, libraries / CORE.name, ignore=unwanted)
-        shutil.copytree(str(pulp.locate_file("pulp")), libraries / "pulp", ignore=unwanted)
-        for file in pulp.files or ():
-            if file.name == "LICENSE":
-                shutil.copy(str(file.locate()), libraries / "pulp")
+            shutil.copyfile(PLUGINS / name, scratch / name)
+        _copy(PLUGINS / "_mitodix", scratch / "_mitodix")
+        _copy(CORE, scratch / "_mitodix" / "libraries" / CORE.name)
     return f"Installed in {folder}. Make it CellProfiler's plugins directory, and restart that."
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Copy a package without its permissions, which may be for its installer alone."""
+    for file in source.rglob("*"):
+        if file.is_file() and file.parent.name != "__pycache__":
+            copy = target / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)

@@ -88,7 +88,7 @@ def first_pass(cellprofiler, frames):
 
 def test_the_host_lacks_what_the_app_lacks():
     code = "import importlib.util as u, sys; assert sys.version_info[:2] == (3, 8); "
-    code += "assert not any(map(u.find_spec, ['pulp', 'numba', 'pandas', 'mitodix_core']))"
+    code += "assert not any(map(u.find_spec, ['numba', 'pandas', 'mitodix_core']))"
     subprocess.run([need(HOST / "python"), "-I", "-c", code], check=True)
 
 
@@ -219,17 +219,6 @@ def test_a_missing_module_is_named(cellprofiler, frames):
     assert "needs a PairDaughters module" in cellprofiler(pipeline, frames, fails=True)
 
 
-def test_a_broken_solver_fails_before_the_first_frame(cellprofiler, plugins, frames):
-    solvers = plugins / "_mitodix" / "libraries" / "pulp" / "solverdir" / "cbc"
-    away = solvers.rename(solvers.with_name("away"))
-    try:
-        printed = cellprofiler(example("from_labels"), frames, fails=True)
-    finally:
-        away.rename(solvers)
-    assert "cannot run" in printed
-    assert "module DetectMitosisCandidates" not in printed
-
-
 def test_reinstalling_replaces_only_our_own_files(mitodix, tmp_path):
     mitodix("install", "cellprofiler", tmp_path)
     theirs, stale = tmp_path / "runcellpose.py", tmp_path / "_mitodix" / "old.py"
@@ -238,11 +227,6 @@ def test_reinstalling_replaces_only_our_own_files(mitodix, tmp_path):
     mitodix("install", "cellprofiler", tmp_path)
     assert theirs.read_text() == "text"
     assert not stale.exists()
-    assert {path.name for path in tmp_path.glob("_mitodix/*/pulp/solverdir/cbc/*/")} >= {
-        "linux",
-        "osx",
-        "win",
-    }
 
 
 def test_a_cluster_job_from_a_batch_file(cellprofiler, plugins, frames, first_pass):

@@ -1,7 +1,8 @@
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
-import pulp
 import pytest
 
 from mitodix_core.analysis.programme import choose, each_once, frame_caps
@@ -29,18 +30,37 @@ def test_no_cell_is_a_daughter_and_at_once_a_mother():
     assert choose(likelihood, each_once([(0, 1, 2), (2, 3, 4)])).tolist() == [False, True]
 
 
-def test_only_contested_events_go_to_the_solver_in_one_call(monkeypatch):
-    sizes, solve = [], pulp.LpProblem.solve
+def test_simple_rivals_load_no_solver():
+    code = """
+import sys, numpy
+from mitodix_core.analysis.programme import choose, each_once
+claims = [(0, 1, 2), (0, 3, 4), (5, 6, 7), (8, 9, 10), (11, 9, 12)]
+assert choose(numpy.ones(5), each_once(claims)).tolist() == [True, False, True, True, False]
+assert "scipy.optimize" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
-    def counted(problem, solver):
-        sizes.append(len(problem.variables()))
-        return solve(problem, solver)
 
-    monkeypatch.setattr(pulp.LpProblem, "solve", counted)
-    claims = [(0, 1, 2), (0, 3, 4), (5, 6, 7), (8, 9, 10), (11, 9, 12)]
-    assert choose(np.ones(5), each_once(claims)).sum() == 3
-    assert choose(np.ones(2), each_once(claims[1:3])).all()
-    assert sizes == [4]
+@pytest.mark.parametrize(
+    ("seed", "expected"),
+    [
+        (0, [3, 5, 10, 16, 17, 18, 20, 22, 23, 38, 42, 43]),
+        (6, [0, 1, 5, 6, 12, 14, 20, 22, 24, 37, 49, 58]),  # the solver's first answer is another
+    ],
+)
+def test_ties_are_settled_alike_by_every_scipy(seed, expected):
+    """bin/test runs this on the oldest scipy too."""
+    rng = np.random.RandomState(seed)
+    limits = each_once(rng.choice(40, 3, replace=False).tolist() for _ in range(60))
+    assert np.flatnonzero(choose(np.ones(60), limits)).tolist() == expected
+
+
+def test_the_solver_needs_no_temporary_folder_and_no_program(monkeypatch, tmp_path):
+    for name in ("TMPDIR", "TMP", "TEMP", "PATH"):
+        monkeypatch.setenv(name, str(tmp_path / "Zoë Smith"))
+    (tmp_path / "Zoë Smith").mkdir()
+    monkeypatch.setattr(subprocess, "Popen", None)
+    chain = each_once([(0, 1), (1, 2), (2, 3)])
+    assert choose(np.array([0.6, 0.9, 0.6]), chain).tolist() == [True, False, True]
 
 
 def test_the_mitotic_cluster_is_the_more_symmetric_one():
