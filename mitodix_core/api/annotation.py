@@ -10,7 +10,6 @@ from ..readers import open_movie
 from ..readers.movie import ALL
 from ..records.files import ANNOTATE
 from ..records.movie import Progress, name_of
-from ..report.annotating import annotation_page
 from ..system.atomic import staging
 from .session import title_of
 
@@ -26,6 +25,8 @@ def annotate(
     progress: Progress = iter,
 ) -> Path:
     """Write the page and return its path. The movie is read as training reads it."""
+    from ..report.annotating import annotation_page  # detection does without Pillow
+
     chosen = {"--channel": channel, "--position": position, "--axes": axes}
     options = [f"{flag}={value}" for flag, value in chosen.items() if value is not None]
     options += ["--allow-gaps"] * allow_gaps

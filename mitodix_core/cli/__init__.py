@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import logging
 import os
 import signal
 import sys
 from io import TextIOWrapper
-from typing import NoReturn, Sequence, cast
+from typing import Callable, NoReturn, Sequence, cast
 
 from ..records.errors import InputError, in_one_line
 from ..records.files import VERSION
@@ -25,6 +26,7 @@ from . import (
     simulate,
     train,
 )
+from .starting import load_libraries
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,6 +36,10 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, print its summary and return the exit status."""
+    return _run(_parse(arguments))
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(prog="mitodix", description="Find cell divisions in time-lapse movies.")
     parser.add_argument("--version", action="version", version=f"mitodix {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -43,9 +49,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
-    options = parser.parse_args(arguments)
+    return parser.parse_args(arguments)
+
+
+def _run(options: argparse.Namespace, prepare: Callable[[], None] = lambda: None) -> int:
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a bad file gets one line: ours
     try:
+        prepare()
         print(options.run(options))
     except (InputError, OSError, MemoryError) as error:
         print(f"mitodix: {in_one_line(error)}", file=sys.stderr)
@@ -62,4 +72,6 @@ def program() -> int:
     # The matrices are small: BLAS's own threads would only take the cores from ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # any path can print
-    return main()
+    status = _run(_parse(None), load_libraries)
+    gc.freeze()  # or Python would search all that is left for garbage before it ends
+    return status

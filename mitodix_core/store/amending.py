@@ -10,7 +10,6 @@ from ..analysis.outcome import Outcome
 from ..exports import check_exports, need_pixels, write_export
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, PICTURES, REPORT, REVIEWED, RUN
-from ..report.page import write_report
 from ..system.atomic import staging
 from .decisions import decisions_bytes, saved_decisions
 from .folder import run_record, write_reviewed
@@ -37,6 +36,8 @@ def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collect
         if correct:
             write_reviewed(result, decisions, scratch, [*export, *kept])
         if report:
+            from ..report.page import write_report  # Pillow and all, so only when it is wanted
+
             write_report(result, decisions, scratch, folder / PICTURES)
         written = hand_over(folder, scratch, earlier)
         (scratch / RUN).write_bytes(run_record(result, {**earlier, **written}))

@@ -14,7 +14,6 @@ from ..analysis.tables import TABLES
 from ..exports import check_exports, need_pixels, write_export
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
-from ..report.page import write_report
 from ..system.atomic import GONE, staging
 from ..system.columns import csv_bytes
 from .carrying import carried_over
@@ -54,6 +53,8 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
         write_reviewed(result, decisions, scratch, export)
         drawn_from = result.images if "images" in result.inputs else result.labels
         if report and (drawn_from is not None or not result.has_pixels):
+            from ..report.page import write_report  # Pillow and all, so only when it is wanted
+
             write_report(result, decisions, scratch)
         files = hand_over(folder, scratch, earlier)
         for name in sorted(earlier.keys() - files.keys()):

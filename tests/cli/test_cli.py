@@ -80,6 +80,22 @@ def test_help_does_not_load_numpy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_masks_alone_import_no_report_export_or_other_reader(files):
+    code = (
+        "import sys, mitodix_core.cli as cli; assert not cli.program(); print(*sys.modules); "
+        "import numpy.testing; numpy.testing.assert_equal(1, 1)"  # put off, but still there
+    )
+    words = "detect", "--labels", files / "labels.tif", "--no-report", "--out", files / "out"
+    printed = subprocess.check_output([sys.executable, "-c", code, *words], text=True)
+    loaded = printed.splitlines()[-1].split()
+    assert "mitodix_core.context.method" in loaded
+    ours = "report", "exports.", "batch", "forest", "published", "simulation", "hosts"
+    libraries = "PIL", "skimage", "sklearn", "matplotlib", "h5py", "zarr", "openpyxl", "tqdm"
+    parts = "scipy.optimize", "scipy.stats", "numpy.f2py.", "numpy.testing."
+    unused = *(f"mitodix_core.{name}" for name in ours), *libraries, *parts
+    assert [name for name in loaded if name.startswith(unused)] == []
+
+
 def test_without_masks_it_segments_and_saves_masks_that_give_the_same_events(files, mitodix):
     first, second = files / "first", files / "second"
     mitodix("detect", files / "images.tif", "--out", first)
