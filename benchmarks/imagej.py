@@ -24,13 +24,25 @@ from .speed import MITODIX, measure
 JARS = ["/usr/share/java/ij.jar", "/usr/share/java/jython.jar"]
 DRIVER = """
 import sys, time
-from ij import IJ
+from ij import IJ, ImageJ
+from java.awt import GraphicsEnvironment
+from java.lang import System
 values = dict(imp=IJ.openImage("images.tif"), nuclei="Label image or mask", source="labels.tif",
               channel=0, method="context", threshold=0, folder=".", report=False, options=u"")
-start = time.time()
-execfile(sys.argv[1], values)
-print time.time() - start
+if not GraphicsEnvironment.isHeadless():
+    ImageJ(ImageJ.NO_SHOW)
+    values["imp"].show()
+status = 1
+try:
+    start = time.time()
+    execfile(sys.argv[1], values)
+    print time.time() - start
+    status = 0
+finally:
+    System.exit(status)
 """
+HEADLESS, WINDOWS = ["java", "-Djava.awt.headless=true"], ["xvfb-run", "-a", "java"]
+RUNS = 3  # the quickest counts
 
 
 def report(movies: Path) -> None:
@@ -38,7 +50,7 @@ def report(movies: Path) -> None:
     jpype.startJVM("-Djava.awt.headless=true", classpath=JARS[:1])
     print_table(
         "ImageJ",
-        ["Movie", "Bridge over the core", "Menu script over the command line"],
+        ["Movie", "Bridge over the core", "Menu script over the command line", "With its windows"],
         _rows(movies),
     )
 
@@ -56,18 +68,27 @@ def _rows(movies: Path) -> Iterator[Sequence[object]]:
             opened = [jpype.JClass("ij.IJ").openImage(str(path)) for path in paths]
             bridge = _seconds(imagej_bridge.detect, *opened) / _seconds(detect, images, labels)
             install(Path(scratch))
-            java = ["java", "-Djava.awt.headless=true", "-cp", os.pathsep.join(JARS)]
-            printed = subprocess.check_output(
-                [*java, "org.python.util.jython", "-c", DRIVER, SCRIPT], cwd=scratch
-            )
             words = [paths[0], "--labels", paths[1], "--out", Path(scratch, "out"), "--no-report"]
-            script = float(printed.split()[-1]) / measure([*MITODIX, "detect", *words], 2)[0]
-        yield name, f"{bridge:.2f}", f"{script:.1f}"
+            runs = [
+                [
+                    measure([*MITODIX, "detect", *words], 2)[0],
+                    *(_script_seconds(java, scratch) for java in (HEADLESS, WINDOWS)),
+                ]
+                for _ in range(RUNS)
+            ]
+        command, *scripts = map(min, zip(*runs))
+        yield name, f"{bridge:.2f}", *(f"{script / command:.2f}" for script in scripts)
+
+
+def _script_seconds(java: list[str], folder: str) -> float:
+    """Time the script's first run in an ImageJ that has the movie open."""
+    jython = ["-cp", os.pathsep.join(JARS), "org.python.util.jython", "-c", DRIVER, SCRIPT]
+    return float(subprocess.check_output([*java, *jython], cwd=folder).split()[-1])
 
 
 def _seconds(work: Callable[..., Any], *inputs: Any) -> float:
     times = []
-    for _ in range(3):
+    for _ in range(RUNS):
         start = time.perf_counter()
         work(*inputs)
         times.append(time.perf_counter() - start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import Any, Iterator, Sequence
 
@@ -10,6 +11,8 @@ import numpy as np
 from mitodix_core import InputError
 from mitodix_core.readers.movie import SourceMovie
 from mitodix_core.records.arrays import Array
+from mitodix_core.records.files import EVENT_ROIS, TRACK_ROIS
+from mitodix_core.records.movie import Movie
 
 from .java import java
 
@@ -23,23 +26,31 @@ def rois_in(labels: Any) -> list[Any] | None:
     return list(labels) if isinstance(labels, (list, tuple)) else None
 
 
-class RoiLabels:
+def is_named(roi: Any, *patterns: str) -> bool:
+    """Say whether a ROI's name fits any of these."""
+    return any(re.fullmatch(pattern, str(roi.getName() or "")) for pattern in patterns)
+
+
+class RoiLabels(Movie):
     """Each ROI is one cell, labelled by its place in the list. In 3D, ROIs of one name are one."""
 
     def __init__(self, rois: Sequence[Any], movie: SourceMovie) -> None:
-        if not rois:
-            raise InputError("there are no ROIs")
+        # The outlines and tracks of an earlier run are no cells.
+        cells = {n: r for n, r in enumerate(rois, 1) if not is_named(r, EVENT_ROIS, TRACK_ROIS)}
+        if not cells:
+            raise InputError("there are no ROIs of cells")
+        self.source, self.description = movie.source, {**movie.description, "path": "the ROIs"}
         self._shape, self._length, self._rois = movie.shape, len(movie), defaultdict(list)
         deep = len(movie.shape) == 3
         numbers: dict[tuple[int, object], int] = {}
-        for number, (roi, (t, z)) in enumerate(zip(rois, _places(rois, movie)), 1):
+        for (number, roi), (t, z) in zip(cells.items(), _places(list(cells.values()), movie)):
             if not roi.isArea():
                 raise InputError(f"ROI {number} is a line or a point, not an outline")
             if not 0 <= t < len(movie):
                 raise InputError(f"ROI {number} is on no frame or slice of {movie.source.name}")
             name = str(roi.getName() or number) if deep else number
             self._rois[t].append((numbers.setdefault((t, name), number), z, roi))
-        self._solid = deep and len(numbers) == len(rois)
+        self._solid = deep and len(numbers) == len(cells)
 
     def __len__(self) -> int:
         return self._length

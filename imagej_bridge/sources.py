@@ -18,14 +18,14 @@ from .java import java
 DIMS = {"t": "T", "time": "T", "pln": "Z", "row": "Y", "col": "X", "ch": "C", "channel": "C"}
 
 
-def source_of(image: Any) -> Source:
+def source_of(image: Any, *, labels: bool = False) -> Source:
     """Wrap an ImagePlus, a Dataset or an xarray."""
     if hasattr(image, "getStackIndex"):
         return ImagePlusSource(image)
     if hasattr(image, "getImgPlus"):
-        return _from_dataset(image)
+        return _from_dataset(image, labels)
     if hasattr(image, "dims") and hasattr(image, "coords"):
-        return XarraySource(image)
+        return XarraySource(image, rgb=labels)
     raise InputError(
         f"give an ImagePlus, a Dataset or an xarray, not {type(image).__name__}. "
         "Plain arrays go to mitodix_core.detect."
@@ -57,7 +57,7 @@ class ImagePlusSource(Source):
             unit,
             minutes(calibration.frameInterval, calibration.getTimeUnit()),
             frames > 1,
-        )
+        ).converted(str(calibration.getYUnit()), str(calibration.getZUnit()))
 
     def read(self, index: Index) -> Array:
         """Copy the planes that hold the index."""
@@ -78,9 +78,12 @@ class ImagePlusSource(Source):
 
 
 class XarraySource(Source):
-    """Axes go by name. Coordinates have no units, so they give the z step alone."""
+    """Axes go by name. Coordinates have no units, so they give the z step alone.
 
-    def __init__(self, image: Any) -> None:
+    Three 8-bit channels are colours only with `rgb`: PyImageJ gives three stains the same form.
+    """
+
+    def __init__(self, image: Any, *, rgb: bool) -> None:
         self.name, self._image = str(image.name or "image"), image.squeeze()
         self.shape, dims = self._image.shape, self._image.dims
         names = (str(dim).lower() for dim in dims)
@@ -94,7 +97,7 @@ class XarraySource(Source):
                 self.channel_names = [str(name) for name in values]
         z = None if steps.get("Z") == 1 and "T" not in self.axes else steps.get("Z")
         self.scale = Scale(steps.get("X"), steps.get("Y"), z)
-        if self.axes.endswith("C") and self.shape[-1] == 3 and image.dtype == np.uint8:
+        if rgb and self.axes.endswith("C") and self.shape[-1] == 3 and image.dtype == np.uint8:
             self.axes = self.axes[:-1] + "S"
 
     def read(self, index: Index) -> Array:
@@ -102,11 +105,13 @@ class XarraySource(Source):
         return np.asarray(self._image[index])
 
 
-def _from_dataset(dataset: Any) -> Source:
+def _from_dataset(dataset: Any, labels: bool) -> Source:
     """PyImageJ adds `py` to every gateway; this one shares the caller's context."""
     gateway, axes = java("net.imagej.ImageJ")(dataset.getContext()), java("net.imagej.axis.Axes")
-    source = XarraySource(gateway.py.from_java(dataset))
-    x, time = (dataset.dimensionIndex(kind) for kind in (axes.X, axes.TIME))
+    source = XarraySource(gateway.py.from_java(dataset), rgb=labels or dataset.isRGBMerged())
+    x, y, z, time = (dataset.dimensionIndex(kind) for kind in (axes.X, axes.Y, axes.Z, axes.TIME))
     interval = minutes(dataset.averageScale(time), dataset.axis(time).unit()) if time >= 0 else None
-    source.scale = replace(source.scale, unit=str(dataset.axis(x).unit()), interval=interval)
+    unit = str(dataset.axis(x).unit())
+    others = (str((n >= 0 and dataset.axis(n).unit()) or unit) for n in (y, z))
+    source.scale = replace(source.scale, unit=unit, interval=interval).converted(*others)
     return source

@@ -1,4 +1,7 @@
+import os
+
 import pytest
+from helpers import need
 
 from mitodix_core.cli import main
 from mitodix_core.records.settings import METHODS
@@ -46,3 +49,16 @@ def words(files, tmp_path):
     """The usual command."""
     images, labels = files / "images.tif", files / "labels.tif"
     return ["detect", images, "--labels", labels, "--out", tmp_path / "o"]
+
+
+@pytest.fixture(scope="session")
+def IJ():
+    """Real ImageJ, in this process."""
+    import jpype.config
+    from hosts.imagej_cases import IJ_JAR, start_display
+
+    jpype.config.destroy_jvm = False  # its window thread would keep the tests from ending
+    os.environ["DISPLAY"] = start_display()[1]
+    jpype.startJVM(classpath=[str(need(IJ_JAR))])
+    jpype.JClass("java.awt.Toolkit").getDefaultToolkit()
+    return jpype.JClass("ij.IJ")

@@ -69,6 +69,12 @@ class Result(Outcome):
 
         return list(event_rois(self))
 
+    def track_lines(self) -> list[Any]:
+        """Return a line for each track, as `roifile.ImagejRoi`."""
+        from ..exports.overlay import track_rois
+
+        return list(track_rois(self))
+
     def save(
         self, folder: str | PathLike[str], *, report: bool = True, export: Collection[str] = ()
     ) -> None:

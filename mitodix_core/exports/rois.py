@@ -9,9 +9,10 @@ import numpy as np
 from roifile import ImagejRoi, roiwrite
 from skimage.measure import find_contours
 
-from ..analysis.marks import marked
+from ..analysis.marks import Mark, marked
 from ..analysis.outcome import Outcome
 from ..analysis.painting import paint
+from ..imaging.meaning import INSTANCES
 from ..records.arrays import Array, box_around
 from ..records.divisions import ROLES
 from ..records.files import COLOURS
@@ -24,25 +25,44 @@ def write(result: Outcome, path: Path) -> None:
 
 def event_rois(result: Outcome) -> list[ImagejRoi]:
     """Return three ROIs for each event, in order. In 3D each lies in its cell's middle slice."""
-    rois, source = {}, result.inputs.get("images")
-    known = source if isinstance(source, dict) else {}
-    channels, channel = known.get("channels", 1), known.get("channel")
-    channel = channel if channels > 1 and isinstance(channel, int) else 0
-    # In a stack with one axis, ImageJ's ROI Manager goes by the plane's number alone.
-    plain = channels == 1 and len(result.shape) == 2
+    rois = {}
     for t, marks in marked(result).items():
-        painted = paint(result, t)
-        for event, role, value, position in marks:
+        painted, values = _painted(result, t, marks)
+        for (event, role, _, position), value in zip(marks, values):
             z = int(np.clip(round(position[0]), 0, len(painted) - 1)) if painted.ndim == 3 else 0
             plane = painted[z] if painted.ndim == 3 else painted
-            place: Any = {"position": t} if plain else {"c": channel, "z": z, "t": t}
             roi = rois[event, role] = ImagejRoi.frompoints(
                 _outline(plane, value, position[-2:], result.radius),
                 name=f"event {event + 1} {ROLES[role]}",
-                **place,
+                **_place(result, t, z),
             )
             roi.stroke_color = bytes([255, *COLOURS[role]])
     return [rois[key] for key in sorted(rois)]
+
+
+def _painted(result: Outcome, t: int, marks: list[Mark]) -> tuple[Array, list[int]]:
+    """Return an image, and each mark's value in it. Cells with labels of their own need no more."""
+    values, cells = [mark.value for mark in marks], result.tracks.cells
+    labels = cells.label[cells.rows_in(t)]
+    own = labels[np.subtract(values, 1)]
+    alone = own.all() and np.isin(labels, own).sum() == len(np.unique(own)) == len(own)
+    numbered = result.segmented or result.estimated.get("masks") == INSTANCES
+    if alone and numbered and result.labels is not None:
+        return np.asarray(result.labels[t]), own.tolist()
+    return paint(result, t), values
+
+
+def _place(result: Outcome, t: int, z: int) -> dict[str, Any]:
+    """Return a frame and slice as ImageJ knows them."""
+    movie, source = result.images or result.labels, next(iter(result.inputs.values()), None)
+    known = source if isinstance(source, dict) else {}
+    channels, channel = known.get("channels", 1), known.get("channel")
+    if len(result.shape) == 2:
+        if channels == 1:  # ImageJ's ROI Manager then goes by the plane's number alone
+            return {"position": t}
+        if "Z" in getattr(getattr(movie, "source", None), "axes", ""):  # time is in the slices
+            t, z = 0, t
+    return {"c": channel if channels > 1 and isinstance(channel, int) else 0, "z": z, "t": t}
 
 
 def _outline(plane: Array, value: int, centre: Array, radius: float) -> Array:

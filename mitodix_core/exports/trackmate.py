@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
@@ -12,6 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from ..analysis.outcome import Outcome
 from ..imaging.masks import radius_of
+from ..records.files import HYPERSTACK
+from .hyperstack import hyperstack_for, steps_of
 
 # Each feature's dimension. Those with none are whole numbers.
 FEATURES = {
@@ -47,7 +48,7 @@ def write(result: Outcome, path: Path) -> None:
             )
     _spots(model, result)
     _tracks(model, result)
-    _settings(root, result)
+    _settings(root, result, hyperstack_for(result, path.with_name(HYPERSTACK)))
     _add(root, "GUIState", state="ConfigureViews")
     _add(root, "DisplaySettings").text = "{}"
     ElementTree(root).write(path, encoding="UTF-8", xml_declaration=True)
@@ -90,28 +91,22 @@ def _tracks(model: Element, result: Outcome) -> None:
         _add(tracks[number], "Edge", SPOT_SOURCE_ID=source, SPOT_TARGET_ID=target)
 
 
-def _settings(root: Element, result: Outcome) -> None:
+def _settings(root: Element, result: Outcome, image: Path | None) -> None:
     settings, size = _add(root, "Settings"), result.settings.pixel_size or 1
     depth, height, width = (1, *result.shape)[-3:]
-    steps = [size * step for step in (1, *result.aspect)[-3:]]
-    frames, image = (
-        len(result.cells_per_frame),
-        result.paths.get("images") or result.paths.get("labels", Path()),
-    )
-    # XML 1.0 has no way to write control characters.
-    name, folder = (
-        re.sub("[\0-\x1f\ud800-\udfff]", "?", str(p)) for p in (image.name, image.parent)
-    )
+    frames = len(result.cells_per_frame)
+    # With no folder TrackMate looks beside the file, and with no name it draws on a blank image.
+    folder = image.parent if image and image.is_absolute() else ""
     _add(
         settings,
         "ImageData",
-        filename=name,
+        filename=image.name if image else "",
         folder=folder,
         width=width,
         height=height,
         nslices=depth,
         nframes=frames,
-        **dict(zip(["voxeldepth", "pixelheight", "pixelwidth"], steps)),
+        **dict(zip(["voxeldepth", "pixelheight", "pixelwidth"], steps_of(result))),
         timeinterval=result.settings.interval or 1,
     )
     ends = {f"{a}end": n - 1 for a, n in zip("xyzt", (width, height, depth, frames))}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Callable, Iterator, Optional, Sequence
 
 from ..records.errors import InputError
-from ..records.files import EXPORTS, OWN_MASKS, RUN
+from ..records.files import EXPORTS, HYPERSTACK, OWN_MASKS, RUN
 from .grouping import group
 from .names import is_preview, mask_words
 from .series import Series
@@ -131,5 +131,5 @@ def _is_image(name: str) -> bool:
         name.lower().endswith(SUFFIXES)
         and not name.startswith((".", "~$"))
         and not is_preview(name)
-        and name not in (OWN_MASKS, EXPORTS["movie"].file)
+        and name not in (OWN_MASKS, HYPERSTACK, EXPORTS["movie"].file)
     )

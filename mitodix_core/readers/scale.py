@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 _MICROMETRES = {
@@ -39,6 +39,11 @@ class Scale:
         return cls(
             x, y, z or (1.0 if has_frames and micrometres(1, unit) else None), unit, interval
         )
+
+    def converted(self, y_unit: str, z_unit: str) -> Scale:
+        """Return all steps in the unit of x, where those along y and z came in their own."""
+        y, z = in_unit(self.y, y_unit, self.unit), in_unit(self.z, z_unit, self.unit)
+        return replace(self, y=y, z=z)
 
     @property
     def pixel_size(self) -> float | None:

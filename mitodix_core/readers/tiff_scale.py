@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .scale import Scale, in_unit, micrometres, minutes
+from .scale import Scale, micrometres, minutes
 
 
 def tagged_scale(file: Any, series: Any) -> Scale:
@@ -28,8 +27,4 @@ def tagged_scale(file: Any, series: Any) -> Scale:
     unit = imagej.get("unit", "cm" if 296 in tags and tags[296].value == 3 else "")
     interval = minutes(imagej.get("finterval"), imagej.get("tunit", "sec"))
     scale = Scale.of_imagej(x, y, imagej.get("spacing"), unit, interval, "frames" in imagej)
-    return replace(
-        scale,
-        y=in_unit(scale.y, imagej.get("yunit", unit), unit),
-        z=in_unit(scale.z, imagej.get("zunit", unit), unit),
-    )
+    return scale.converted(imagej.get("yunit", unit), imagej.get("zunit", unit))

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Collection
 
 from ..analysis.outcome import Outcome
-from ..exports import check_exports, need_pixels, write_export
+from ..exports import check_exports, write_export
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, PICTURES, REPORT, REVIEWED, RUN
 from ..system.atomic import staging
 from .decisions import decisions_bytes, saved_decisions
 from .folder import run_record, write_reviewed
-from .loading import with_pixels
+from .loading import ready_to_export, with_pixels
 from .ownership import claim, hand_over
 
 
@@ -26,11 +26,13 @@ def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collect
     kept = [
         name for name, one in EXPORTS.items() if correct and (folder / REVIEWED / one.file).exists()
     ]
-    names = [EXPORTS[name].file for name in export] + [REPORT, PICTURES] * report
+    names = [file for name in export for file in EXPORTS[name].files] + [REPORT, PICTURES] * report
     earlier = claim(folder, names + [REVIEWED] * correct, result.paths.values(), RUN)
     with ExitStack() as files, staging(folder) as scratch:
-        if need_pixels([*export, *kept]) or (report and not pictured):
+        if report and not pictured:
             result = with_pixels(result, files)
+        else:
+            result = ready_to_export(result, [*export, *kept], files)
         for name in set(export):
             write_export(name, result, scratch)
         if correct:

@@ -11,14 +11,14 @@ from ..analysis.outcome import Outcome
 from ..analysis.programme import each_once
 from ..analysis.review import reviewed
 from ..analysis.tables import TABLES
-from ..exports import check_exports, need_pixels, write_export
+from ..exports import check_exports, write_export
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
 from ..system.atomic import GONE, staging
 from ..system.columns import csv_bytes
 from .carrying import carried_over
 from .decisions import decisions_bytes, saved_decisions
-from .loading import with_pixels
+from .loading import ready_to_export, with_pixels
 from .ownership import checksum, claim, hand_over, is_input, json_bytes
 from .stacks import write_labels
 
@@ -33,7 +33,8 @@ def claim_outputs(
         *[REPORT, PICTURES] * report,
         *[OWN_MASKS] * masks,
     ]
-    names += [EXPORTS[name].file for name in export] + [REVIEWED] * (folder / DECISIONS).exists()
+    names += [file for name in export for file in EXPORTS[name].files]
+    names += [REVIEWED] * (folder / DECISIONS).exists()
     return claim(folder, names, inputs, RUN)
 
 
@@ -45,8 +46,10 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
     own = saved_decisions(folder, result)
     decisions = own or carried_over(folder, result)
     with staging(folder) as scratch, ExitStack() as opened:
-        if result.folder and (report or result.segmented or need_pixels(export)):
+        if result.folder and (report or result.segmented):
             result = with_pixels(result, opened)
+        elif result.folder:
+            result = ready_to_export(result, export, opened)
         _write(result, scratch, export)
         if result.segmented and result.labels is not None:
             write_labels(scratch / OWN_MASKS, result.labels)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Collection, Sequence
 
 import numpy as np
 
 from ..analysis.anchors import row_of
 from ..analysis.fusion import moves_along
 from ..analysis.outcome import Outcome
+from ..exports import need_pixels
 from ..imaging.meaning import find_masks
 from ..readers.divisions import read_divisions
 from ..readers.files import open_labels, open_movie
@@ -20,7 +21,7 @@ from ..records.arrays import nearest
 from ..records.cells import CHANNEL_MEASURES, Cells, Moves, decimals_for
 from ..records.divisions import ROLES, Cell, Division, NearMiss, cells_at
 from ..records.errors import InputError
-from ..records.files import OWN_MASKS, RUN
+from ..records.files import EXPORTS, OWN_MASKS, RUN
 from ..records.movie import Frames
 from ..records.settings import Settings
 from ..system.atomic import finish
@@ -103,6 +104,16 @@ def with_pixels(result: Outcome, files: ExitStack) -> Outcome:
     if labels is not None and not _has_cells_of(labels, result):
         raise InputError(f"{path} has changed since {folder} was made: detect again")
     return replace(result, images=images, labels=labels)
+
+
+def ready_to_export(result: Outcome, export: Collection[str], files: ExitStack) -> Outcome:
+    """Open the inputs of a loaded result, if these exports need them or can use them."""
+    if need_pixels(export):
+        return with_pixels(result, files)
+    if any(EXPORTS[name].backdrop for name in export):
+        with suppress(InputError):  # a lineage is still of use when its movie has moved
+            return with_pixels(result, files)
+    return result
 
 
 def _has_cells_of(labels: Frames, result: Outcome) -> bool:

@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import tifffile
-from helpers import need
+from helpers import assert_same_tables, need, read_csv
 
 IJ_JAR, JYTHON_JAR = "/usr/share/java/ij.jar", "/usr/share/java/jython.jar"
 KINDS = ("plain", "hyperstack", "8-bit", "32-bit", "signed", "rgb", "3D")
@@ -27,6 +27,8 @@ def save_case(kind, movie, volume, folder):
         axes, about = "ZYX", {}
     elif kind == "hyperstack":
         images, axes, channel = np.stack([images[::-1], images], axis=1), "TCYX", 1
+    elif kind == "channels and slices":  # time is in the slices
+        images, axes, channel, about = np.stack([images[::-1], images], axis=1), "ZCYX", 1, {}
     elif kind == "3D":
         axes, about = "TZYX", {**about, "spacing": 1.0}
     elif kind == "rgb":
@@ -45,7 +47,28 @@ def save_case(kind, movie, volume, folder):
     return *paths, channel
 
 
+def assert_same_results(first, second, labels=True):
+    """Compare the events, lineage and mitoses of two result folders."""
+    assert_same_tables(first / "events.csv", second / "events.csv", labels)
+    for table, names in (
+        ("tracks", ["frame", "x", "y", "z", "track", "parent", *["label"] * labels]),
+        ("mitoses", ["track", "entry_frame", "exit_frame", "duration_min", "fate", "event"]),
+    ):
+        ours, theirs = (
+            [[row.get(name) for name in names] for row in read_csv(folder / f"{table}.csv")]
+            for folder in (first, second)
+        )
+        assert ours == theirs
+
+
+def with_z_in_nanometres(volume, path):
+    """Write a volume whose z step is twice its pixel's 0.5 um."""
+    about = {"axes": "TZYX", "unit": "um", "spacing": 1000, "zunit": "nm"}
+    tifffile.imwrite(path, volume.images, imagej=True, metadata=about, resolution=(2, 2))
+    return path
+
+
 def by_command_line(mitodix, images, labels, channel, out):
     words = ["--labels", labels] * bool(labels) + ["--channel", channel] * (channel is not None)
     mitodix("detect", images, *words, "--out", out, "--no-report")
-    return out / "events.csv"
+    return out

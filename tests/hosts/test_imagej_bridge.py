@@ -1,6 +1,5 @@
 """The bridge, against real ImageJ in this process."""
 
-import os
 import runpy
 import subprocess
 import sys
@@ -8,25 +7,21 @@ import sys
 import numpy as np
 import pytest
 import tifffile
-from helpers import ROOT, assert_same_events, assert_same_tables, need
-from imagej_cases import IJ_JAR, KINDS, by_command_line, save_case, start_display
+from helpers import ROOT, assert_same_events, read_csv
+from imagej_cases import (
+    KINDS,
+    assert_same_results,
+    by_command_line,
+    save_case,
+    with_z_in_nanometres,
+)
 
 import imagej_bridge
 from imagej_bridge.java import java
 from mitodix_core import InputError, detect
 
 pytestmark = pytest.mark.host
-
-
-@pytest.fixture(scope="module")
-def IJ():
-    import jpype.config
-
-    jpype.config.destroy_jvm = False  # its window thread would keep the tests from ending
-    os.environ["DISPLAY"] = start_display()[1]
-    jpype.startJVM(classpath=[str(need(IJ_JAR))])
-    java("java.awt.Toolkit").getDefaultToolkit()
-    return java("ij.IJ")
+MANAGER, IMAGES = "ij.plugin.frame.RoiManager", ("images", "labels")
 
 
 def outlines(labels, deep):
@@ -57,17 +52,85 @@ def test_each_kind_of_image_equals_the_command_line(IJ, kind, movie, volume, mit
     for opener in (IJ.openImage, IJ.openVirtual):
         result = imagej_bridge.detect(opener(str(images)), opener(str(labels)), channel=channel)
         result.save(tmp_path / "out", report=False)
-        assert_same_tables(tmp_path / "out" / "events.csv", expected)
+        assert_same_results(tmp_path / "out", expected)
     scale = result.settings.pixel_size, result.settings.interval
     assert scale == ((None, None) if kind == "plain" else (0.5, 30))
 
 
 @pytest.mark.parametrize("kind", ["plain", "3D"])
-def test_masks_alone(IJ, kind, movie, volume, tmp_path):
-    labels = save_case(kind, movie, volume, tmp_path)[1]
+def test_masks_alone(IJ, kind, movie, volume, mitodix, tmp_path):
+    images, labels, _ = save_case(kind, movie, volume, tmp_path)
+    mitodix("detect", "--labels", labels, "--out", tmp_path / "cli", "--no-report")
     result = imagej_bridge.detect(None, IJ.openImage(str(labels)))
-    assert_same_events(result, detect(None, labels))
+    result.save(tmp_path / "out", report=False)
+    assert_same_results(tmp_path / "out", tmp_path / "cli")
     assert len(result.rois()) == 3 * len(result.events)
+    rois = outlines(tifffile.imread(labels), kind == "3D")
+    result = imagej_bridge.detect(IJ.openImage(str(images)), rois, use_image=False)
+    result.save(tmp_path / "out", report=False)
+    assert_same_results(tmp_path / "out", tmp_path / "cli", labels=False)
+
+
+def test_a_second_run_takes_no_outline_or_track_for_a_cell(IJ, movie, files):
+    image, manager = IJ.openImage(str(files / "images.tif")), java(MANAGER)(True)
+    cells = outlines(movie.labels, False)
+    for roi in cells:
+        manager.add(roi, -1)
+    first = imagej_bridge.detect(image, manager)
+    first.add_to_roi_manager(manager)
+    for labels in (manager, [*cells, *first.overlay(tracks=True).toArray()]):
+        second = imagej_bridge.detect(image, labels)
+        assert second.table() == first.table()
+    second.add_to_roi_manager(manager)
+    assert manager.getCount() == len(cells) + 3 * len(first.events)
+
+
+def test_tracks_and_mitoses(IJ, files):
+    result = imagej_bridge.detect(*(IJ.openImage(str(files / f"{n}.tif")) for n in IMAGES))
+    result.save(files / "out", report=False)
+    lines = {str(roi.getName()): roi for roi in result.overlay(tracks=True).toArray()}
+    places, parents = {}, {}
+    for row in read_csv(files / "out" / "tracks.csv"):
+        places.setdefault(row["track"], []).append([float(row["x"]), float(row["y"])])
+        parents[row["track"]] = row["parent"]
+    assert set(parents.values()) != {"0"}
+    for track, parent in parents.items():
+        if len(expected := places.get(parent, [])[-1:] + places[track]) > 1:
+            line = lines[f"Mitodix track {track}"]
+            drawn = line.getFloatPolygon()
+            assert line.isLine() and line.getPosition() == 0
+            np.testing.assert_allclose(np.c_[drawn.xpoints, drawn.ypoints], expected, atol=0.02)
+            assert (
+                line.getStrokeColor() == lines.get(f"Mitodix track {parent}", line).getStrokeColor()
+            )
+    table, rows = result.results_table("mitoses"), read_csv(files / "out" / "mitoses.csv")
+    assert [table.getStringValue("fate", i) for i in range(table.size())] == [
+        r["fate"] for r in rows
+    ]
+    entries = [float(row["entry_frame"] or "nan") for row in rows]
+    np.testing.assert_array_equal(table.getColumn("entry_frame"), entries)
+    assert rows
+
+
+def test_z_in_a_unit_of_its_own(IJ, volume, tmp_path):
+    image = IJ.openImage(str(with_z_in_nanometres(volume, tmp_path / "nm.tif")))
+    labels = IJ.openImage(str(save_case("3D", None, volume, tmp_path)[1]))
+    assert imagej_bridge.detect(image, labels).settings.spacing == (1, 0.5, 0.5)
+
+
+def test_three_channels_of_8_bits_are_not_rgb(IJ, movie):
+    import xarray
+
+    small = (movie.images // 20).clip(0, 255).astype(np.uint8)
+    dims = ("t", "row", "col", "ch")
+    image = xarray.DataArray(np.stack([small // 2, small, small // 3], axis=-1), dims=dims)
+    labels = xarray.DataArray(movie.labels, dims=dims[:3])
+    with pytest.raises(InputError, match="has 3 channels"):
+        imagej_bridge.detect(image, labels)
+    result = imagej_bridge.detect(image, labels, channel=1)
+    assert_same_events(result, detect(small, movie.labels))
+    mother = result.rois()[0]
+    assert (mother.getCPosition(), mother.getTPosition()) == (2, result.events[0].frame)
 
 
 @pytest.mark.parametrize("kind", ["plain", "hyperstack", "3D"])
@@ -84,21 +147,21 @@ def test_each_kind_of_segmentation(IJ, kind, cells, movie, volume, mitodix, tmp_
         )
         given = IJ.openImage(str(labels))
     elif cells == "rois":
-        given = java("ij.plugin.frame.RoiManager")(True)
+        given = java(MANAGER)(True)
         for roi in outlines(true, kind == "3D"):
             given.add(roi, -1)
     imagej_bridge.detect(image, given, channel=channel).save(tmp_path / "out", report=False)
     expected = by_command_line(mitodix, images, given and labels, channel, tmp_path / "cli")
-    assert_same_tables(tmp_path / "out" / "events.csv", expected, labels=cells != "rois")
+    assert_same_results(tmp_path / "out", expected, labels=cells != "rois")
 
 
-@pytest.mark.parametrize("kind", ["plain", "8-bit", "hyperstack", "3D"])
+@pytest.mark.parametrize("kind", ["plain", "8-bit", "hyperstack", "channels and slices", "3D"])
 def test_outlines_fall_on_their_cells_as_imagej_measures_them(IJ, kind, movie, volume, tmp_path):
     images, labels, channel = save_case(kind, movie, volume, tmp_path)
     image, masks = IJ.openImage(str(images)), tifffile.imread(labels)
     result = imagej_bridge.detect(image, IJ.openImage(str(labels)), channel=channel)
     image.show()
-    manager = result.add_to_roi_manager(java("ij.plugin.frame.RoiManager")(True))
+    manager = result.add_to_roi_manager(java(MANAGER)(True))
     cells = [cell for event in result.events for cell in event.cells]
     assert manager.getCount() == result.overlay().size() == len(cells) > 0
     assert result.results_table().getValue("frame", 0) == result.events[0].frame
@@ -141,7 +204,8 @@ def test_no_event_and_bad_input(IJ, movie, files):
 def test_the_examples(IJ, files, movie, capsys):
     examples, image = ROOT / "imagej_bridge" / "examples", IJ.openImage(str(files / "images.tif"))
     runpy.run_path(examples / "python_mode.py", {"imp": image})
-    assert image.getOverlay().size() == 3 * len(detect(movie.images).events) > 0
+    found = detect(movie.images)
+    assert image.getOverlay().size() == 3 * len(found.events) + len(found.track_lines()) > 0
     find = runpy.run_path(examples / "with_pyimagej.py")["find_divisions"]
     find(IJ, str(files / "images.tif"), str(files / "labels.tif"), str(files / "out"))
     assert (files / "out" / "RoiSet.zip").exists()
