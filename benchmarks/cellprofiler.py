@@ -13,6 +13,7 @@ from typing import Iterator, Sequence
 
 import numpy as np
 
+from mitodix_core import Result, load
 from mitodix_core.hosts.cellprofiler import install
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.readers.tables import read_sheet
@@ -37,12 +38,15 @@ TUNED = {
 
 
 def report(movies: Path) -> None:
-    """Print the table."""
+    """Print the tables."""
+    rows = list(_rows(movies))
     header = ["Movie", "Mitodix", "TrackObjects", "Time ratio", "Labels: equals the command line"]
-    print_table("CellProfiler", header, _rows(movies))
+    print_table("CellProfiler", header, [first for first, _ in rows])
+    header = ["Movie", "Objects", "Final daughters", "Candidates", "Provisional daughters"]
+    print_table("CellProfiler's stages", [*header, "With her mother"], [row for _, row in rows])
 
 
-def _rows(movies: Path) -> Iterator[Sequence[object]]:
+def _rows(movies: Path) -> Iterator[tuple[Sequence[object], Sequence[object]]]:
     for movie in each(movies, ("hela01", "hela02"), "curated"):
         with tempfile.TemporaryDirectory() as scratch:
             home = Path(scratch)
@@ -51,22 +55,33 @@ def _rows(movies: Path) -> Iterator[Sequence[object]]:
             for source, kind in (("images", "image"), ("curated", "labels")):
                 for t, file in enumerate(sorted((movies / movie.name / source).glob("*.tif"))):
                     shutil.copy(file, home / "in" / f"movie_t{t:03d}_{kind}.tif")
-            table = home / "movie" / "events.csv"
-            _run("from_labels", home)
-            same = _same(read_divisions(table), movie.detect().events)
-            neither = _run("from_images", home, "TrackObjects", *STAGES)
-            ours = _run("from_images", home, "TrackObjects") - neither
-            theirs = _run("from_images", home, *STAGES) - neither
+            table, raw = home / "movie" / "events.csv", _with_trackobjects(_example("from_images"))
+            _run(_example("from_labels"), home)
+            same, stages = _same(load(home / "movie"), movie.detect()), _stages(home / "Nuclei.csv")
+            neither = _run(raw, home, "TrackObjects", *STAGES)
+            ours = _run(raw, home, "TrackObjects") - neither
+            theirs = _run(raw, home, *STAGES) - neither
             scores = map(movie.outcome, (read_divisions(table), _splits(home / "Nuclei.csv")))
-            yield movie.name, *scores, f"{ours / theirs:.2f}", same
+            yield (movie.name, *scores, f"{ours / theirs:.2f}", same), (movie.name, *stages)
 
 
-def _run(name: str, home: Path, *without: str) -> float:
-    """Return the seconds that an example pipeline takes without these modules."""
-    text = (ROOT / "example_pipelines" / f"{name}.cppipe").read_text()
+def _example(name: str) -> str:
+    return (ROOT / "example_pipelines" / f"{name}.cppipe").read_text()
+
+
+def _with_trackobjects(text: str) -> str:
+    modules = _example("instead_of_trackobjects").split("\n\n")
+    tracker = next(one for one in modules if one.startswith("TrackObjects:"))
+    text = re.sub(r"(?<=ModuleCount:)\d+", lambda count: str(int(count[0]) + 1), text)
+    tracker = tracker.replace("enabled:False", "enabled:True")
+    return text.replace(f"{STAGES[0]}:", f"{tracker}\n\n{STAGES[0]}:")
+
+
+def _run(text: str, home: Path, *without: str) -> float:
+    """Return the seconds that a pipeline takes without these modules."""
     for start, value in TUNED.items():
         text = re.sub(rf"(?m)^( +{start}[^:]*:).*", rf"\g<1>{value}", text)
-    for module in ("ExportToDatabase", "MeasureObjectIntensity", *without):
+    for module in without:
         text = re.sub(rf"({module}:.*enabled:)True", r"\1False", text)
     (home / "run.cppipe").write_text(text)
     words = ["-c", "-r", "-p", "run.cppipe", "-i", "in", "-o", ".", "--plugins-directory"]
@@ -75,14 +90,30 @@ def _run(name: str, home: Path, *without: str) -> float:
     return time.perf_counter() - start_time
 
 
-def _same(first: list[Division], second: list[Division]) -> str:
+def _stages(table: Path) -> list[object]:
+    """Count each stage's choice, with the share of the final daughters that it held."""
+    names = ["role", "candidate", "provisionalmother", "motherobjectnumber", "track"]
+    names = [f"mitosis_{name}" for name in names]
+    role, candidate, likely, mother, track = read_sheet(table, names).numbers(names).T
+    final = role == 2
+    return [
+        np.count_nonzero(track),
+        final.sum(),
+        *(f"{own.sum()} ({own[final].mean():.1%})" for own in (candidate > 0, likely > 0)),
+        f"{((likely > 0) & (likely == mother))[final].mean():.1%}",
+    ]
+
+
+def _same(first: Result, second: Result) -> str:
+    """Compare the events and the lineage."""
     one, other = (
         np.array(
             [[d.frame, 10 * d.probability, *(x for c in d.cells for x in c.position)] for d in ds]
         )
-        for ds in (first, second)
+        for ds in (first.events, second.events)
     )
-    return "yes" if one.shape == other.shape and abs(one - other).max() < 0.01 else "no"
+    linked = np.array_equal(first.tracks.previous, second.tracks.previous)
+    return "yes" if linked and one.shape == other.shape and abs(one - other).max() < 0.01 else "no"
 
 
 def _splits(table: Path) -> list[Division]:

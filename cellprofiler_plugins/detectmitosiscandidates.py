@@ -2,11 +2,14 @@
 DetectMitosisCandidates
 =======================
 
-**DetectMitosisCandidates** measures how much each nucleus has changed since the frame before.
+**DetectMitosisCandidates** finds the nuclei or cells that have changed since the frame before.
 
 It is the first of three modules that find cell divisions in a time-lapse movie. Put it after the
 module that identifies the nuclei or cells, and follow it with **PairDaughters** and
 **SelectMitoticEvents**. The image is optional. The defaults are meant for every movie.
+
+An object that plainly continues one of the frame before is no new daughter. The others are the
+*candidates*, from which **PairDaughters** starts.
 
 Each movie must be one group of the **Groups** module, with its frames in time order.
 
@@ -23,13 +26,15 @@ Measurements made by this module
 
 **Object measurements:**
 
-- *Mitosis_Similarity:* likeness to the nearest nucleus of the frame before, from 0 to 1. It is low
+- *Mitosis_Similarity:* likeness to the nearest object of the frame before, from 0 to 1. It is low
   in new daughters, and NaN in a movie's first frame and for objects far too small or large
   to be cells.
+- *Mitosis_Candidate:* 1 if the similarity is at most 0.5 (under 0.9 with the published method).
 
 **Image measurements:**
 
-- *Mitosis_Frame:* the frame's number in its movie, from 0, as in events.csv.
+- *Mitosis_Frame*, followed by the objects' name: the frame's number in its movie, from 0, as in
+  events.csv.
 
 References
 ^^^^^^^^^^
@@ -43,20 +48,24 @@ from __future__ import annotations
 from typing import Any, ClassVar, Sequence
 
 import numpy as np
-from _mitodix import display, groups, stage
-from _mitodix.movie import Movie
-from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER
+from _mitodix import display, groups, shortlist, stage
+from _mitodix.movie import Movie, camera_counts
+from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, FF_COUNT
 from cellprofiler_core.setting import Binary
-from cellprofiler_core.setting.subscriber import ImageSubscriber
+from cellprofiler_core.setting.subscriber import ImageListSubscriber, ImageSubscriber
 
 
-class DetectMitosisCandidates(stage.Stage):
+class DetectMitosisCandidates(shortlist.Shortlist):
     module_name = "DetectMitosisCandidates"
     variable_revision_number = 2
 
     prompts: ClassVar[dict[str, str]] = {"method": "Method"}
-    object_features: ClassVar[dict[str, str]] = {"Similarity": COLTYPE_FLOAT}
+    object_features: ClassVar[dict[str, str]] = {
+        "Similarity": COLTYPE_FLOAT,
+        "Candidate": COLTYPE_INTEGER,
+    }
     image_features: ClassVar[dict[str, str]] = {"Frame": COLTYPE_INTEGER}
+    chooses, default_name = "candidates", "Candidates"
 
     _whole_run = 0
 
@@ -81,13 +90,38 @@ class DetectMitosisCandidates(stage.Stage):
             doc="The run stops if the objects plainly belong to other images, such as those of "
             "the next frame. Choose Yes if they are right all the same.",
         )
+        self.wants_traces = Binary(
+            "Trace other images through each division?",
+            False,
+            doc="Choose Yes to follow a reporter through the mother and both daughters, in "
+            "traces.csv and the report. It does not change what is detected.",
+        )
+        self.traced_names = ImageListSubscriber(
+            stage.OWN_PROMPTS["channels"],
+            doc="Each is measured in every object, and in a ring around it.",
+        )
 
     def settings(self) -> list[Any]:
-        return [self.image_name, *super().settings(), self.skip_checks, self.wants_image]
+        return [
+            self.image_name,
+            *super().settings(),
+            self.skip_checks,
+            self.wants_image,
+            self.wants_traces,
+            self.traced_names,
+            self.wants_objects,
+            self.output_name,
+        ]
 
     def visible_settings(self) -> list[Any]:
-        image = [self.image_name, self.skip_checks] * self.wants_image.value
-        return [*super().settings(), self.wants_image, *image]
+        return [
+            *super().settings(),
+            self.wants_image,
+            *[self.image_name, self.skip_checks] * self.wants_image.value,
+            self.wants_traces,
+            *[self.traced_names] * self.wants_traces.value,
+            *self.output_settings(),
+        ]
 
     def keep_frame(self, workspace: Any) -> None:
         """Store the frame that a module's window draws on: the image, or else the objects."""
@@ -100,7 +134,8 @@ class DetectMitosisCandidates(stage.Stage):
     def upgrade_settings(
         self, values: list[str], revision: int, name: str
     ) -> tuple[list[str], int]:
-        return ([*values, "No", "Yes"], 2) if revision == 1 else (values, revision)
+        added = ["No", "Yes", "No", "", "No", self.default_name]
+        return ([*values, *added], 2) if revision == 1 else (values, revision)
 
     def prepare_run(self, workspace: Any) -> bool:
         self._whole_run = len(workspace.measurements.get_image_numbers())
@@ -121,26 +156,37 @@ class DetectMitosisCandidates(stage.Stage):
             workspace.set_module(self)
             self.prepare_group(workspace, None, numbers)
         assert self.movie is not None
-        objects, image = workspace.object_set.get_objects(self.objects_name.value), None
-        if self.wants_image.value:
-            image = workspace.image_set.get_image(self.image_name.value, must_be_grayscale=True)
+        image = _grayscale(workspace, self.image_name.value) if self.wants_image.value else None
+        traced = self.traced_names.value if self.wants_traces.value else []
+        frame = {
+            "image": None if image is None else camera_counts(image),
+            "labels": workspace.object_set.get_objects(self.objects_name.value).segmented,
+            "channels": {name: camera_counts(_grayscale(workspace, name)) for name in traced},
+        }
         chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
         spacing = _spacing(workspace, image) if pipeline.volumetric() else None
         name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
         chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
-        self.movie.add(number, image, objects, chosen)
-        (cells, own, _), similarity = (
-            self.movie.session.candidates(),
-            np.full(objects.count, np.nan),
-        )
-        similarity[cells.label - 1] = own
-        frame = self.movie.numbers.index(number)
-        self.record(workspace, number, {"Similarity": similarity, "Frame": frame})
+        self.movie.add(number, frame, self._count(workspace, frame["labels"]), chosen)
+        cells, similarity, candidate = self.movie.session.candidates()
+        values = {
+            "Similarity": self.movie.by_object(cells.label, similarity, np.nan),
+            "Candidate": self.movie.by_object(cells.label, candidate.astype(int), 0),
+        }
+        self.report(workspace, values, values["Candidate"] > 0)
+        self.record(workspace, [number], {"Frame": [self.movie.numbers.index(number)]})
         if self.show_window:
             self.keep_frame(workspace)
             shown = workspace.display_data
-            shown.centres, shown.similarity = cells.position, own
+            shown.centres, shown.similarity, shown.chosen = cells.position, similarity, candidate
             shown.first = len(self.movie.seen) == 1
+
+    def _count(self, workspace: Any, labels: Any) -> int:
+        """The last objects may be empty, and `Objects.count` is slow."""
+        key, counted = ("Image", FF_COUNT % self.objects_name.value), 0
+        if workspace.measurements.has_current_measurements(*key):
+            counted = workspace.measurements[key]
+        return int(max(counted, labels.max()))
 
     def display(self, workspace: Any, figure: Any) -> None:
         shown = workspace.display_data
@@ -149,10 +195,16 @@ class DetectMitosisCandidates(stage.Stage):
                 workspace, figure, "No earlier frame yet: step to the next image set"
             )
             return
-        axes = display.frame_axes(workspace, figure, "Similarity to the frame before")
+        title = f"Similarity to the frame before. Candidates (ringed): {shown.chosen.sum()}"
+        axes = display.frame_axes(workspace, figure, title)
         y, x = shown.centres[:, -2:].T
         dots = axes.scatter(x, y, c=shown.similarity, s=24, cmap="plasma_r", vmin=0, vmax=1)
+        axes.scatter(x[shown.chosen], y[shown.chosen], s=120, c="none", edgecolors=display.DAUGHTER)
         axes.figure.colorbar(dots, ax=axes)
+
+
+def _grayscale(workspace: Any, name: str) -> Any:
+    return workspace.image_set.get_image(name, must_be_grayscale=True)
 
 
 def _spacing(workspace: Any, image: Any) -> tuple[float, ...] | None:

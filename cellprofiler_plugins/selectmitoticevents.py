@@ -2,15 +2,19 @@
 SelectMitoticEvents
 ===================
 
-**SelectMitoticEvents** decides which mother gave which two daughters, and saves the result.
+**SelectMitoticEvents** decides which mother gave which two daughters, and tracks every object.
 
 It is the last of three modules that find cell divisions. Put it after **DetectMitosisCandidates**
 and **PairDaughters**, on the same objects, and before the export modules.
 
 It decides in the last cycle of each movie. **ExportToSpreadsheet** and **ExportToDatabase** get the
-final values, but modules that work in every cycle, such as **FilterObjects**, see zeros. For those,
-save the label images of mothers and daughters, and load them in a second pipeline. In Test mode
-the window shows a provisional result from the last few frames, and nothing is saved.
+final values. Modules that work in every cycle, such as **FilterObjects**, cannot, and a pipeline
+in which one asks for them does not start. For those, save the label images of mothers and
+daughters (*Also save: roles*), and load them in a second pipeline. In Test mode the window shows a
+provisional result from the last few frames, and nothing is saved.
+
+To apply a review, move the file that the report saved into the movie's result folder, and run the
+pipeline again. The measurements then follow the review.
 
 |
 
@@ -23,7 +27,7 @@ YES          YES          NO
 Measurements made by this module
 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
 
-**Object measurements** (0 where they do not apply):
+**Object measurements** of divisions (0 where they do not apply):
 
 - *Mitosis_Role:* 1 for a mother in her last frame, 2 for a daughter in her first.
 - *Mitosis_Event:* the division's number in its movie, as in events.csv.
@@ -31,12 +35,36 @@ Measurements made by this module
 - *Mitosis_MotherImageNumber, Mitosis_MotherObjectNumber:* a daughter's mother.
 - *Mitosis_SisterObjectNumber:* a daughter's sister; her own number if both lie in one object.
 
-**Image measurements:**
+Of tracks, which begin anew in each daughter:
+
+- *Mitosis_Track, Mitosis_ParentTrack:* her track and her mother's (or 0), as in tracks.csv.
+- *Mitosis_FounderTrack, Mitosis_Generation:* her first known ancestor's, and the divisions since.
+- *Mitosis_PreviousImageNumber, Mitosis_PreviousObjectNumber:* the same cell when last seen, or a
+  newborn's mother.
+- *Mitosis_Lifetime, Mitosis_FinalAge:* frames since her track began, from 1; and that in its last
+  frame alone.
+- *Mitosis_TrajectoryX, Y* (and *Z*), *Mitosis_DistanceTraveled:* her last step, and its length.
+- *Mitosis_IntegratedDistance, Mitosis_Displacement, Mitosis_Linearity:* the length of her path, the
+  straight way from its start, and the second over the first.
+
+Of mitoses:
+
+- *Mitosis_Mitotic, Mitosis_Dead:* 1 or 0, or NaN if the movie cannot show it.
+- *Mitosis_Number:* the mitosis that she is in, as in mitoses.csv, or 0.
+- *Mitosis_Fate:* in her last frame in mitosis, 1 divided, 2 multipolar, 3 slipped, 4 died or
+  5 unresolved. Elsewhere 0.
+- *Mitosis_DurationFrames, Mitosis_DurationMinutes:* in that frame, if entry and exit were seen.
+
+**Image measurements**, each followed by the objects' name:
 
 - *Mitosis_DivisionCount:* divisions whose daughters first appear in this frame.
-- *Mitosis_DivisionRate:* that count over the number of nuclei in the frame before.
+- *Mitosis_DivisionRate:* that count over the number of cells in the frame before.
+- *Mitosis_MitoticCount, Mitosis_MitoticIndex:* the cells in mitosis, and their share of all.
+- *Mitosis_DeathCount:* cells that die in this frame.
+- *Mitosis_Reviewed:* 1 if the movie's measurements follow a review.
 
-**Relationships:** *Parent*, from each mother to each daughter.
+**Relationships:** *Parent*, from each mother to each daughter, and *Track*, from each object's
+previous one.
 """
 
 from __future__ import annotations
@@ -45,7 +73,7 @@ from pathlib import Path
 from typing import Any, Callable, ClassVar, Sequence
 
 import numpy as np
-from _mitodix import display, features, groups, stage
+from _mitodix import display, features, groups, stage, too_early
 from _mitodix.movie import Movie
 from cellprofiler_core.constants.measurement import MCA_AVAILABLE_POST_GROUP, R_PARENT
 from cellprofiler_core.preferences import DEFAULT_OUTPUT_FOLDER_NAME, get_headless
@@ -54,7 +82,7 @@ from cellprofiler_core.setting.multichoice import MultiChoice
 from cellprofiler_core.setting.text import Directory
 
 from mitodix_core import InputError, Result, Settings
-from mitodix_core.api import claim_outputs
+from mitodix_core.api import claim_outputs, take_up_review
 from mitodix_core.records.files import EXPORTS
 
 
@@ -98,8 +126,13 @@ class SelectMitoticEvents(stage.Stage):
     def settings(self) -> list[Any]:
         return [*super().settings(), self.directory, self.wants_report, self.exports]
 
+    def columns(self, pipeline: Any) -> list[tuple[str, str, str]]:
+        lacking = None if pipeline.volumetric() else f"{stage.CATEGORY}_TrajectoryZ"
+        return [column for column in super().columns(pipeline) if column[1] != lacking]
+
     def validate_module(self, pipeline: Any) -> None:
         super().validate_module(pipeline)
+        too_early.check_readers(pipeline, self)
         for module in pipeline.modules():
             above = module.module_name == self.module_name and module.module_num < self.module_num
             if above and module.directory.get_absolute_path() == self.directory.get_absolute_path():
@@ -130,12 +163,12 @@ class SelectMitoticEvents(stage.Stage):
 
     def run_cycle(self, workspace: Any) -> None:
         movie, number = self.current_movie(workspace), workspace.measurements.image_set_number
-        self.record(workspace, number, features.no_divisions(movie.object_counts[number]))
         testing, result = workspace.pipeline.test_mode, None
         if testing:
             result = movie.session.result()
             result = result.with_threshold(Settings(**self.chosen()).threshold)
-            self.record(workspace, number, features.features(result, movie)[-1])
+            frames = features.Features(result, movie).by_frame()
+            self.record(workspace, [number], {name: own[-1:] for name, own in frames.items()})
         elif number == movie.numbers[-1]:
             # Not in post_group: after an error there, CellProfiler exits with status 0.
             result = self._finish(workspace, movie)
@@ -155,7 +188,9 @@ class SelectMitoticEvents(stage.Stage):
 
     def get_object_relationships(self, pipeline: Any) -> list[tuple[str, ...]]:
         name = self.objects_name.value
-        return [(R_PARENT, name, name, MCA_AVAILABLE_POST_GROUP)]
+        return [
+            (kind, name, name, MCA_AVAILABLE_POST_GROUP) for kind in (R_PARENT, features.R_TRACK)
+        ]
 
     def display(self, workspace: Any, figure: Any) -> None:
         shown = workspace.display_data
@@ -169,13 +204,12 @@ class SelectMitoticEvents(stage.Stage):
         result, name = movie.session.result(), self.objects_name.value
         folder = self._folder(workspace, movie.numbers[0])
         result.save(folder, report=self.wants_report.value, export=self.exports.selections)
-        for number, values in zip(movie.seen, features.features(result, movie)):
-            if values["Role"].any() or values["DivisionCount"]:
-                self.record(workspace, number, values)
-        columns = np.array(list(features.relationships(result, movie)), int).reshape(-1, 4).T
-        workspace.measurements.add_relate_measurement(
-            self.module_num, R_PARENT, name, name, *columns
-        )
+        reviewed = take_up_review(result, folder, self.exports.selections)
+        result = reviewed or result
+        final = features.Features(result, movie, reviewed=reviewed is not None)
+        self.record(workspace, movie.seen, final.by_frame())
+        for kind, ends in final.relationships():
+            workspace.measurements.add_relate_measurement(self.module_num, kind, name, name, *ends)
         movie.finished = True
         return result
 

@@ -11,6 +11,7 @@ from mitodix_core import InputError
 from mitodix_core.api import folder_name
 
 TIME_TAG = re.compile(r"metadata_(t|time\w*|frame\w*|tp)", re.IGNORECASE)
+FILE_TAG = re.compile(r"(Objects)?URL_")
 HEADER_TAG = re.compile(r"Metadata_(FileLocation|Size\w+|ColorFormat|ChannelName)")
 SEPARATE = "Give each movie its own group in the Groups module."
 MULTI_PAGE = (
@@ -21,7 +22,7 @@ MULTI_PAGE = (
 
 def files_of(measurements: Any, image_name: str, numbers: Sequence[int]) -> list[Path]:
     """Return each image set's file: this image's own, or else the first that changes."""
-    features = [f for f in measurements.get_feature_names("Image") if f.startswith("URL_")]
+    features = [f for f in measurements.get_feature_names("Image") if FILE_TAG.match(f)]
     columns = [
         [Path(unquote(url)) for url in _column(measurements, feature, numbers)]
         for feature in sorted(features, key=lambda feature: feature != f"URL_{image_name}")

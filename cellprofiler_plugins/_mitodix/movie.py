@@ -22,20 +22,16 @@ class Movie:
         self.object_counts: dict[int, int] = {}
         self.keeps_pixels = self.finished = False
         self._files, self._testing = files, testing
-        self._recent: dict[int, tuple[Array | None, Array]] = {}
+        self._recent: dict[int, dict[str, Any]] = {}
 
     @property
     def current(self) -> int | None:
         """The image number of the last frame."""
         return self.seen[-1] if self.seen else None
 
-    def add(self, number: int, image: Any, objects: Any, options: dict[str, Any]) -> None:
-        """Take an image set, whose image may be None. `options` are those of `Session`."""
-        self.object_counts[number] = int(objects.count)
-        self._recent[number] = (
-            None if image is None else _counts(image),
-            np.asarray(objects.segmented),
-        )
+    def add(self, number: int, frame: dict[str, Any], count: int, options: dict[str, Any]) -> None:
+        """Take an image set with `count` objects. `frame` and `options` go to the `Session`."""
+        self.object_counts[number], self._recent[number] = count, frame
         first = number
         if self._testing:  # frames repeat and skip: start again from those that lead up to this one
             while first - 1 in self._recent and number - first < TEST_FRAMES:
@@ -49,12 +45,18 @@ class Movie:
         self._recent = {n: self._recent[n] for n in range(first, number + 1)}
         if not self.seen:
             self.session = Session(keep_frames=self.keeps_pixels, files=self._files, **options)
-        for earlier, frame in self._recent.items():
-            self.session.add(*frame)
+        for earlier, own in self._recent.items():
+            self.session.add(**own)
             self.seen.append(earlier)
 
+    def by_object(self, labels: Array, values: Array, otherwise: float) -> Array:
+        """Return a value for each of the last frame's objects, given those of some."""
+        spread = np.full(self.object_counts[self.seen[-1]], otherwise, values.dtype)
+        spread[labels - 1] = values
+        return spread
 
-def _counts(image: Any) -> Array:
+
+def camera_counts(image: Any) -> Array:
     """Undo CellProfiler's scaling, if the pixels are still a camera's counts, as in the file."""
     scaled = image.pixel_data * np.float32(image.scale or 1)
     counts = np.rint(scaled)

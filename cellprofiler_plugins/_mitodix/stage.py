@@ -22,7 +22,8 @@ CATEGORY = "Mitosis"
 STAGES = ("DetectMitosisCandidates", "PairDaughters", "SelectMitoticEvents")
 OWN_PROMPTS = {
     "channel": "Select the image",
-    "labels": "Select the nuclei",
+    "labels": "Select the nuclei or cells",
+    "channels": "Select the other images",
     "skip_checks": "Skip the input checks?",
 }
 FIELDS = {field.name: field for field in fields(Settings)}
@@ -121,38 +122,39 @@ class Stage(Module):
             raise InputError(f"run {STAGES[0]} on this image set before {self.module_name}")
         return movie
 
-    def record(self, workspace: Any, number: int, values: dict[str, Any]) -> None:
-        """Store features for an image set: arrays for its objects, numbers for the image."""
-        for feature, value in values.items():
+    def record(self, workspace: Any, numbers: Sequence[int], values: dict[str, list[Any]]) -> None:
+        """Store features: for each of these image sets, its objects' values or the image's."""
+        declared = {column[:2] for column in self.columns(workspace.pipeline)}
+        for feature, own in values.items():
             owner = "Image" if feature in self.image_features else self.objects_name.value
-            workspace.measurements.add_measurement(
-                owner,
-                f"{CATEGORY}_{self._qualified(owner, feature)}",
-                value,
-                image_set_number=number,
-            )
+            if (key := (owner, self._qualified(owner, feature))) in declared:
+                # In one write: `add_measurement` would number every frame's objects again.
+                workspace.measurements.hdf5_dict[(*key, numbers)] = own
+
+    def columns(self, pipeline: Any) -> list[tuple[str, str, str]]:
+        """Return the owner, name and type of each measurement."""
+        owners = (self.objects_name.value, self.object_features), ("Image", self.image_features)
+        return [
+            (owner, self._qualified(owner, feature), kind)
+            for owner, features in owners
+            for feature, kind in features.items()
+        ]
 
     def get_measurement_columns(self, pipeline: Any) -> list[tuple[Any, ...]]:
         when = {MCA_AVAILABLE_POST_GROUP: self.settled_late}
-        return [
-            (owner, f"{CATEGORY}_{self._qualified(owner, feature)}", kind, when)
-            for owner in (self.objects_name.value, "Image")
-            for feature, kind in self._features(owner).items()
-        ]
+        return [(*column, when) for column in self.columns(pipeline)]
 
     def get_categories(self, pipeline: Any, object_name: str) -> list[str]:
-        return [CATEGORY] if self._features(object_name) else []
+        return sorted({category for category, _ in self._parts(pipeline, object_name)})
 
-    def get_measurements(self, pipeline: Any, object_name: str, category: str) -> Sequence[str]:
-        features = self._features(object_name) if category == CATEGORY else {}
-        return [self._qualified(object_name, feature) for feature in features]
+    def get_measurements(self, pipeline: Any, object_name: str, category: str) -> list[str]:
+        return [rest for own, rest in self._parts(pipeline, object_name) if own == category]
 
-    def _features(self, owner: str) -> dict[str, str]:
-        known = {self.objects_name.value: self.object_features, "Image": self.image_features}
-        return known.get(owner, {})
+    def _parts(self, pipeline: Any, owner: str) -> list[list[str]]:
+        return [name.split("_", 1) for own, name, _ in self.columns(pipeline) if own == owner]
 
     def _qualified(self, owner: str, feature: str) -> str:
-        return f"{feature}_{self.objects_name.value}" if owner == "Image" else feature
+        return f"{CATEGORY}_{feature}" + f"_{self.objects_name.value}" * (owner == "Image")
 
 
 def _option(name: str, prompt: str) -> Any:

@@ -7,9 +7,10 @@ from typing import Collection
 
 from ..analysis.outcome import Outcome
 from ..analysis.review import merged, reviewed
-from ..records.files import DECISIONS
+from ..records.errors import InputError
+from ..records.files import DECISIONS, DOWNLOADS
 from ..store.amending import amend
-from ..store.decisions import read_decisions
+from ..store.decisions import OtherMovie, read_decisions, saved_decisions
 from .result import Result, load
 
 
@@ -32,3 +33,21 @@ def apply_review(
         return result, None
     amend(result, folder, decisions, export)
     return result, reviewed(result, decisions)
+
+
+def take_up_review(result: Result, folder: Path, export: Collection[str] = ()) -> Result | None:
+    """Apply the report's downloads that lie in the folder where a result was just saved.
+
+    Return the result after review, if the folder has any decisions on it.
+    """
+    decisions = saved_decisions(folder, result)
+    if files := sorted(file for pattern in DOWNLOADS for file in folder.glob(pattern)):
+        decisions = []
+        for file in [*folder.glob(DECISIONS), *files]:
+            try:
+                decisions = merged(decisions, read_decisions(file, result), result)
+            except OtherMovie:
+                raise InputError(f"{file} is a review of another movie: move it away") from None
+        if decisions:
+            amend(result, folder, decisions, export)
+    return Result.of(reviewed(result, decisions)) if decisions else None

@@ -29,9 +29,9 @@ def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collect
     names = [file for name in export for file in EXPORTS[name].files] + [REPORT, PICTURES] * report
     earlier = claim(folder, names + [REVIEWED] * correct, result.paths.values(), RUN)
     with ExitStack() as files, staging(folder) as scratch:
-        if report and not pictured:
+        if result.folder and report and not pictured:
             result = with_pixels(result, files)
-        else:
+        elif result.folder:
             result = ready_to_export(result, [*export, *kept], files)
         for name in set(export):
             write_export(name, result, scratch)

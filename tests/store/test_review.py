@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 from helpers import read_csv
 
-from mitodix_core import detect, load
+from mitodix_core import InputError, detect, load
 from mitodix_core.analysis.review import reviewed
+from mitodix_core.api import take_up_review
 from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.records.decisions import Decision
 from mitodix_core.records.divisions import FateDecision
@@ -35,6 +36,24 @@ def test_a_rejected_mother_goes_on_as_one_daughter(movie):
     after = reviewed(result, [Decision("reject", result.events[0])])
     assert after.events == result.events[1:]
     assert after.tracks.track.max() == result.tracks.track.max() - 1
+
+
+def test_downloads_in_the_result_folder_are_taken_up(movie, tmp_path):
+    result = detect(movie.images, movie.labels)
+    result.save(tmp_path)
+    assert take_up_review(result, tmp_path) is None
+    for time, verdict, event in ((1, "reject", 0), (2, "reject", 1), (3, "undecided", 1)):
+        decisions = [Decision(verdict, result.events[event], changed=time)]
+        (tmp_path / f"a-decisions-{9 - time}.json").write_bytes(decisions_bytes(result, decisions))
+    assert take_up_review(result, tmp_path).events == result.events[1:]
+    for file in tmp_path.glob("a-decisions-*"):
+        file.unlink()
+    assert take_up_review(result, tmp_path).events == result.events[1:]
+    kept, other = (tmp_path / "decisions.json").read_bytes(), replace(result, fingerprint="0")
+    (tmp_path / "b-decisions-1.json").write_bytes(decisions_bytes(other, decisions))
+    with pytest.raises(InputError, match=r"b-decisions-1\.json is a review of another movie"):
+        take_up_review(result, tmp_path)
+    assert (tmp_path / "decisions.json").read_bytes() == kept
 
 
 def test_in_3d_a_click_takes_the_depth_of_its_cell(volume):

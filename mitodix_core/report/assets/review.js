@@ -182,7 +182,7 @@ function takeBack() {
 function sayHowToApply(file) {
   const path = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, ""), windows = /^\/[a-z]:/i.test(path);
   const folder = windows ? `"${path.slice(1)}"` : `'${path.replaceAll("'", "'\\''")}'`;
-  draw(`Saved with your downloads. To update the tables and figures, run this there, then reload: mitodix review ${location.protocol === "file:" && !location.host ? folder : "RESULT_FOLDER"} ${file}`);
+  draw(`Saved with your downloads. In CellProfiler, move the file beside this report and run the pipeline again. Otherwise, to update the tables and figures, run this there, then reload: mitodix review ${location.protocol === "file:" && !location.host ? folder : "RESULT_FOLDER"} ${file}`);
 }
 
 function pick(daughter) {
