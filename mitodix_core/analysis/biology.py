@@ -79,8 +79,8 @@ def _at_edge(result: Record, cells: Cells) -> Array:
     reach = radius_of(cells.size, len(result.shape)) * np.sqrt(
         np.nan_to_num(cells.elongation, nan=1)
     )
-    where = cells.position[:, -2:]
-    return np.minimum(where + 0.5, np.subtract(result.shape[-2:], where) - 0.5).min(axis=1) < reach
+    lines = zip(cells.position.T[-2:], result.shape[-2:])
+    return np.minimum(*(np.minimum(at + 0.5, side - at - 0.5) for at, side in lines)) < reach
 
 
 def doubling_time(divisions: int, cell_frames: int) -> float:

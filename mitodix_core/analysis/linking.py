@@ -45,7 +45,7 @@ def link(
     previous[anchors[:, 1:]], following[anchors[:, 0]] = anchors[:, :1], DIVIDES
     where = cells.position * aspect / radius
     # A daughter that is only part of a mask goes first, or the mask's own link would take her way.
-    parts = np.setdiff1d(anchors[:, 1:], place)
+    parts = np.intersect1d(anchors[:, 1:], np.delete(np.arange(len(cells)), place))
     parts = parts[following[parts] == NONE]
     _take(_close(cells, where, parts, np.flatnonzero(previous == NONE), 1), previous, following)
     _take(Moves(place[moves.source], place[moves.target], moves.weight), previous, following)
@@ -95,11 +95,19 @@ def _close(cells: Cells, where: Array, ends: Array, starts: Array, step: int) ->
 
 
 def _take(moves: Moves, previous: Array, following: Array) -> None:
-    moves = moves[np.argsort(-moves.weight, kind="stable")]
-    while len(moves := moves[(following[moves.source] == NONE) & (previous[moves.target] == NONE)]):
+    """Link free ends, the weightiest first."""
+    source, target, weight = moves.source, moves.target, moves.weight
+    while (free := (following[source] == NONE) & (previous[target] == NONE)).any():
+        source, target, weight = source[free], target[free], weight[free]
         # The best link of both its ends has no rival left.
-        first, second = (
-            np.unique(end, return_index=True)[1] for end in (moves.source, moves.target)
-        )
-        best = moves[np.intersect1d(first, second, assume_unique=True)]
-        following[best.source], previous[best.target] = best.target, best.source
+        best = _is_best(source, weight) & _is_best(target, weight)
+        following[source[best]], previous[target[best]] = target[best], source[best]
+
+
+def _is_best(ends: Array, weight: Array) -> Array:
+    """Say which link is the weightiest at its end, or the first of equals."""
+    best = np.bincount(ends)[ends] == 1
+    rivals = np.flatnonzero(~best)
+    rivals = rivals[np.argsort(-weight[rivals], kind="stable")]
+    best[rivals[np.unique(ends[rivals], return_index=True)[1]]] = True
+    return best

@@ -57,9 +57,8 @@ class Course:
     hidden: str  # why entry into mitosis cannot be seen, if it cannot
 
 
-def follow(result: Record, tracks: Tracks) -> Course:
+def follow(result: Record, tracks: Tracks, order: Order) -> Course:
     """Decode the states, and read the mitoses and deaths from them."""
-    order = Order(tracks)
     signs = signs_of(result, tracks, order)
     reader = _Reader(result, tracks, order)
     if isinstance(signs, str):

@@ -18,7 +18,7 @@ class Order:
         parts = np.split(rows, np.flatnonzero(np.diff(frame[rows])) + 1)
         self.steps = [(own, self.before[own]) for own in parts]  # for each frame, in order
         self._by_track = np.argsort(track, kind="stable")
-        self._starts = np.searchsorted(track[self._by_track], np.arange(track.max(initial=0) + 2))
+        self._starts = np.append(0, np.cumsum(np.bincount(track, minlength=1)))
         self.first = self._by_track[self._starts[track]]  # of her track
         self.last = self._by_track[self._starts[track + 1] - 1]
 

@@ -9,6 +9,7 @@ from ..records.record import Record
 from . import biology
 from .linking import Tracks, link
 from .mitoses import Course, follow
+from .order import Order
 
 
 class Outcome(Record):
@@ -20,9 +21,14 @@ class Outcome(Record):
         return link(self.cells, self.moves, self.events, self.aspect, self.radius)
 
     @cached_property
+    def order(self) -> Order:
+        """The same cells, along their tracks."""
+        return Order(self.tracks)
+
+    @cached_property
     def course(self) -> Course:
         """Each cell's state, the mitoses with their fates, and the deaths."""
-        return follow(self, self.tracks)
+        return follow(self, self.tracks, self.order)
 
     @cached_property
     def biology(self) -> dict[str, Array]:

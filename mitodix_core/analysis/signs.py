@@ -104,10 +104,11 @@ def _over_rest(look: _Look, steps: Sequence[tuple[Array, Array]], in_mitosis: Ar
     """
     rest, over = look.values - in_mitosis * look.change, in_mitosis * look.change
     for rows, before in steps:
-        level = np.where(np.isnan(rest[before]), look.values[rows], rest[before])
-        over[rows] = above = look.values[rows] - level
+        values, level = look.values[rows], rest[before]
+        level = np.where(np.isnan(level), values, level)
+        over[rows] = above = values - level
         drift = np.where(above < 0, FALL * above, np.minimum(above, look.noise) * RISE)
-        rest[rows] = level + np.nan_to_num(drift) * ~(above > HALFWAY * look.change)
+        rest[rows] = np.where(above <= HALFWAY * look.change, level + drift, level)
     return over
 
 

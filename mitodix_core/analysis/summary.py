@@ -11,7 +11,6 @@ from scipy.special import gammaincinv
 from ..records.arrays import Array
 from ..records.divisions import Fate
 from .biology import doubling_time
-from .order import Order
 from .outcome import Outcome
 from .states import MITOTIC
 from .survival import median_time
@@ -111,7 +110,7 @@ def times_in_mitosis(result: Outcome) -> tuple[Array, Array]:
 def _cycles(result: Outcome) -> tuple[Array, Array]:
     """Return the frames for which each newborn was followed, and whether she then divided."""
     tracks, events = result.tracks, result.biology
-    order, frame = Order(tracks), tracks.cells.frame
+    order, frame = result.order, tracks.cells.frame
     born = np.flatnonzero((order.before < 0) & (tracks.parent > 0))
     waiting = born[~np.isin(order.last[born], tracks.anchors[:, 0])]
     whole = events["cycle_frames"][events["short_cycle"] == 0]

@@ -37,9 +37,7 @@ def track_columns(result: Outcome) -> Columns:
     tracks, cells = result.tracks, result.tracks.cells
     return {
         "frame": cells.frame,
-        "label": cells.label
-        if cells.label.all()
-        else [one or None for one in cells.label.tolist()],
+        "label": cells.label if cells.label.all() else np.where(cells.label, cells.label, np.nan),
         **dict(zip("xyz", cells.position.T[::-1].round(result.decimals))),
         "track": tracks.track,
         "parent": tracks.parent,

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..records.divisions import ROLES
 from ..system.columns import Columns
-from .order import Order
 from .outcome import Outcome
 
 
@@ -16,7 +15,7 @@ def trace_columns(result: Outcome) -> Columns:
     `frames_from_division` is 0 in the daughters' first frame. Each cell's whole track is given.
     """
     tracks, names = result.tracks, result.channel_names
-    order, anchors = Order(tracks), tracks.anchors.ravel()[: tracks.anchors.size * bool(names)]
+    order, anchors = result.order, tracks.anchors.ravel()[: tracks.anchors.size * bool(names)]
     parts = [order.rows_of(track) for track in tracks.track[anchors].tolist()]
     rows = np.concatenate([anchors[:0], *parts])
     event, role = np.divmod(
