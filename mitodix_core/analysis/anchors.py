@@ -28,12 +28,12 @@ def rows_of(
     """Return `row_of` each."""
     frames = np.array([cell.frame for cell in sought], int)
     starts, stops = np.searchsorted(cells.frame, [frames, frames + 1]).tolist()
-    x, parts = cells.position[:, -1] * aspect[-1], []
+    x, parts = cells.position[:, -1], []
     for cell, start, stop in zip(sought, starts, stops):
         if cell.label:
             possible = cells.label[start:stop] == cell.label
         else:
-            possible = ~(abs(x[start:stop] - cell.position[-1] * aspect[-1]) > reach)
+            possible = ~(abs(x[start:stop] - cell.position[-1]) > reach / aspect[-1])
         parts.append(start + possible.nonzero()[0])
     rows = np.concatenate([frames[:0], *parts])
     owner = np.arange(len(sought)).repeat([len(part) for part in parts])

@@ -14,9 +14,11 @@ from ..records.errors import InputError
 from ..records.movie import Progress
 from ..records.settings import Settings
 from ..store.folder import claim_outputs
-from ..system.parallel import with_threads
+from ..system.parallel import cores, with_threads
 from .detection import detect
 from .result import Result
+
+KEPT_BYTES = 2**27  # of frames, for each of two threads: a batch has a movie open on every core
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Job:
                 first.description.update(stamp=self.stamp, origin=self.origin)
             segments = not (masks or self.points)
             claim_outputs(Path(self.out), self.inputs, self.report, export, segments)
+            if images and self.report:  # to decode them again would be most of the report's time
+                images.keep_frames(KEPT_BYTES * min(threads or cores(), 2))
             result = detect(
                 images,
                 labels,

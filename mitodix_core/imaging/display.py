@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,18 +12,15 @@ from ..records.record import Record
 
 DOT = 0.55  # radii
 GAMMA = 0.6  # dim nuclei must show beside condensed ones
+SHADES = 2**14  # between black and white: enough for each grey, even the darkest
 
 
-def shown(result: Record, t: int, step: int = 1) -> Array:
-    """Return a frame, with any channels added up. With no image, its masks, from 0 to 1.
-
-    It has one pixel in `step` along y and x.
-    """
-    every = slice(step // 2, None, step)
+def shown(result: Record, t: int) -> Array:
+    """Return a frame, with any channels added up. With no image, its masks, from 0 to 1."""
     if result.images is None:
         assert result.labels is not None
-        return _outlined(np.asarray(result.labels[t])[..., every, every])
-    frame = np.asarray(result.images[t])[..., every, every]
+        return outlined(np.asarray(result.labels[t]))
+    frame = np.asarray(result.images[t])
     return frame.sum(axis=0, dtype=np.float32) if frame.ndim > len(result.shape) else frame
 
 
@@ -37,12 +35,12 @@ def outline_of(labels: Array) -> Array:
     return outline & (labels != 0)
 
 
-def _outlined(labels: Array) -> Array:
+def outlined(labels: Array) -> Array:
     """Draw masks grey with bright outlines. A volume's are dimmer the lower they lie."""
     inside, outline = labels != 0, outline_of(labels)
     if labels.ndim == 3:  # outlines would fill the projection
         return (inside & ~outline) * np.linspace(0.2, 1, len(labels), dtype="f")[:, None, None]
-    return inside * np.where(outline, np.float32(1), np.float32(0.25))
+    return (inside + outline * np.uint8(3)).astype(np.float32) / 4
 
 
 def dots(where: Array, radius: float, corner: Array, step: float, shape: tuple[int, int]) -> Array:
@@ -74,5 +72,14 @@ def stretch_of(pixels: Array, one_in: int = 20) -> Array:
 
 def to_bytes(pixels: Array, levels: Array) -> Array:
     """Return 8-bit grey."""
-    scaled = (pixels.astype(np.float32) - levels[0]) / np.float32(levels[1] - levels[0] + TINY)
-    return (255 * np.clip(scaled, 0, 1) ** np.float32(GAMMA)).astype(np.uint8)
+    scaled = np.subtract(pixels, levels[0], dtype=np.float32)
+    scaled /= np.float32(levels[1] - levels[0] + TINY)
+    scaled.clip(0, 1, out=scaled)
+    scaled *= SHADES - 1
+    return _greys().take(scaled.astype(np.intp), mode="clip")
+
+
+@lru_cache(None)
+def _greys() -> Array:
+    """To look a power up takes a fraction of the time to work it out."""
+    return (255 * np.linspace(0, 1, SHADES) ** GAMMA).astype(np.uint8)

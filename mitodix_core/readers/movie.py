@@ -43,6 +43,7 @@ class SourceMovie(Movie):
         self.sources = [source]  # all that must be closed
         self._beside: dict[int, SourceMovie] = {}  # channels in files of their own
         self._stacked = False
+        self._kept: dict[int, Array] | None = None
         self.files = [stack[0] for stack in stacks]
         self._series = len(stacks) > 1
         by_slice = self._series and len(stacks[0]) > 1
@@ -103,13 +104,25 @@ class SourceMovie(Movie):
             for number in range(min(len(self.channel_names), 3 if self._is_rgb else 99)):
                 if number != self._channel:
                     others[str(number)] = other = copy(self)
-                    other._channel = number
+                    other._channel, other._kept = number, None
         return others
 
     def __len__(self) -> int:
         return len(self._stacks) if self._series else self._sizes.get("T", 1)
 
+    def keep_frames(self, most_bytes: int) -> None:
+        """Until it is closed, decode each frame only once, if all of them fit."""
+        if len(self) * self[0].nbytes <= most_bytes:
+            self._kept = {}
+
     def __getitem__(self, t: int) -> Array:
+        if (kept := self._kept) is None:
+            return self._decoded(t)
+        if t not in kept:
+            kept[t] = self._decoded(t)
+        return kept[t].copy()
+
+    def _decoded(self, t: int) -> Array:
         if self._stacked:
             return np.stack([one._frame(t) for one in (self, *self._beside.values())])
         return self._frame(t)
@@ -134,7 +147,8 @@ class SourceMovie(Movie):
         return str(self.files[t]) if self._series else self.source.name
 
     def close(self) -> None:
-        """Release the files."""
+        """Release the files, and any frames that were kept."""
+        self._kept = None
         for source in self.sources:
             source.close()
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import io
-import json
 import zipfile
 from base64 import b64encode
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,32 +13,19 @@ from PIL import Image
 from ..analysis.outcome import Outcome
 from ..imaging.display import outline_of
 from ..records.arrays import Array
-from ..system.parallel import in_threads, thread_count
 
 MOST_CELLS = 500_000  # beyond which tracks are left out: they take 11 bytes a cell
 LEVELS = 2**16 - 1  # of a position, along each side of the field
 PALETTE = 0, 0, 0, 110, 255, 130  # the first is transparent
 
 
-def add_outlines(result: Outcome, path: Path) -> None:
-    """Add a picture of each frame's outlines to the zip, on the grid of its small frames."""
-    labels = result.labels
-    if labels is None or result.images is None:  # masks alone are drawn outlined already
-        return
-
-    def draw(t: int) -> bytes:
-        small = np.asarray(labels[t])[..., step // 2 :: step, step // 2 :: step]
-        flat = _from_above(small) if small.ndim == 3 else small
-        picture, file = Image.fromarray(outline_of(flat).view(np.uint8)), io.BytesIO()
-        picture.putpalette(PALETTE)
-        picture.save(file, "PNG", bits=1, transparency=0)
-        return file.getvalue()
-
-    times = range(len(result.cells_per_frame))
-    with zipfile.ZipFile(path, "a") as archive:
-        step = json.loads(archive.read("index.json"))["step"]
-        for t, picture in enumerate(in_threads(draw, times, thread_count(None, result.shape))):
-            archive.writestr(zipfile.ZipInfo(f"outlines-{t}.png"), picture)
+def outline_picture(labels: Array) -> bytes:
+    """Return a frame's outlines as a PNG file."""
+    flat = _from_above(labels) if labels.ndim == 3 else labels
+    picture, file = Image.fromarray(outline_of(flat).view(np.uint8)), io.BytesIO()
+    picture.putpalette(PALETTE)
+    picture.save(file, "PNG", bits=1, transparency=0, compress_level=2)
+    return file.getvalue()
 
 
 def _from_above(labels: Array) -> Array:

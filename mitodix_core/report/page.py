@@ -6,7 +6,6 @@ import json
 import math
 import shutil
 import zipfile
-from base64 import b64encode
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Collection
@@ -41,7 +40,7 @@ from ..system.columns import plain, rows_of
 from .html import page_bytes
 from .lineage import lineage_data
 from .mitoses import MOST_STRIPS, fate_bars, mitosis_item, to_review
-from .movie import add_outlines, player_data
+from .movie import player_data
 from .pictures import write_pictures
 from .targets import targets
 from .traces import trace_data
@@ -73,17 +72,16 @@ def write_report(
         divisions = {name: one for name, (one, _) in shown.items()}
         paths = {name: path for name, (_, path) in list(mitoses.items())[:MOST_STRIPS]}
         write_pictures(result, divisions, paths, folder / PICTURES)
-        add_outlines(result, folder / PICTURES)
     with reading(pictures or folder / PICTURES), zipfile.ZipFile(folder / PICTURES) as archive:
         index = json.loads(archive.read("index.json"))
         names = (name for name in archive.namelist() if name.endswith(".jpg"))
         overlays = player_data(final, archive)
-        images = {name[:-4]: b64encode(archive.read(name)).decode() for name in names}
+        images = [(name[:-4], archive.read(name)) for name in names]
         held = set(archive.namelist())
         cells = [
             archive.read(name).decode()
             if (name := f"cells-{t}.json") in held
-            else targets(result, t, shapes=False)
+            else targets(result, t, None)
             for t in range(len(result.cells_per_frame))
         ]
     # After a rerun, a decision moves to the division or mitosis that it is about.
@@ -119,7 +117,6 @@ def write_report(
         "applied": sum(one["verdict"] != UNDECIDED for one in saved),
         "unit": "pixels" if result.has_pixels else "units of the points",
         "pixelSize": result.settings.pixel_size,
-        "images": images,
         **overlays,
         "step": index["step"],
         "covered": index.get("covered"),
@@ -139,7 +136,7 @@ def write_report(
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }
-    (folder / REPORT).write_bytes(page_bytes("report.html", ASSETS, data))
+    (folder / REPORT).write_bytes(page_bytes("report.html", ASSETS, data, images))
 
 
 def _saved(decision: Decision, subject: Division | None, result: Outcome) -> dict[str, Any]:

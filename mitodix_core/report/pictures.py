@@ -7,6 +7,7 @@ import json
 import math
 import zipfile
 from collections import defaultdict
+from functools import reduce
 from pathlib import Path
 from typing import Any, Mapping
 
@@ -14,11 +15,13 @@ import numpy as np
 from PIL import Image
 
 from ..analysis.outcome import Outcome
-from ..imaging.display import dots, levels_of, shown, to_bytes
+from ..imaging.display import dots, levels_of, outlined, shown, to_bytes
 from ..records.arrays import Array, box_around
 from ..records.divisions import Division
 from ..system.parallel import in_threads, thread_count
 from .depth import cut_section, dotted_section, section_of, slabs_of
+from .earlier import Earlier, digest
+from .movie import outline_picture
 from .targets import targets
 
 BEFORE, AFTER = 3, 3  # tiles up to the mother's frame, and from the daughters'
@@ -37,39 +40,41 @@ def write_pictures(
 
     `paths` has the cells to follow: for each, her position in each frame to show.
     """
-    times, (height, width) = range(len(result.cells_per_frame)), np.ptp(result.bounds, axis=0)
-    strips = {name: _around(division, result) for name, division in divisions.items()}
-    wanted: dict[int, dict[str, Any]] = defaultdict(dict)
+    times, grid = range(len(result.cells_per_frame)), _grid(result)
+    step, slabs, earlier = grid["step"], grid["slabs"], Earlier(result, grid)
+    strips, digests, kept = {}, {}, {}
+    wanted: dict[int, dict[str, Any]] = defaultdict(dict)  # the windows to cut from each frame
     tiles = defaultdict(list)
-    for name, strip in strips.items():
-        for t in strip["frames"]:
-            wanted[t][name] = strip
-    for name, places in paths.items():
-        corners = []
-        for t, place in places.items():
-            window = wanted[t][name] = _window(place[None], result)
-            corners.append((window["x"], window["y"]))
-        strips[name] = {"side": window["side"], "frames": list(places), "corners": corners}
-    slabs = slabs_of(result)
-    area = len(times) * (1 + len(slabs)) * height * width
-    step = max(math.sqrt(area / OVERVIEW_PIXELS), result.radius / 8)
-    if result.has_pixels:
-        step = math.ceil(step)
-        every = slice(step // 2, None, step)
-        index: dict[str, Any] = {"step": step, "strips": strips}
-    else:
-        step = max(step, height / LONGEST, width / LONGEST)
-        canvas = math.ceil(height / step), math.ceil(width / step)
-        index = {"step": step, "strips": strips, "covered": [n * step for n in canvas[::-1]]}
-    index["slabs"] = slabs
-    result.tracks  # noqa: B018  # worked out once, before the threads ask for it
+    for name, division in divisions.items():
+        places = np.array([cell.position for cell in division.cells])
+        digests[name] = digest([division.mother.frame, division.frame], places, result)
+    for name, path_of in paths.items():
+        digests[name] = digest(path_of, np.array([*path_of.values()]), result)
+    for name, known in digests.items():
+        if same := earlier.strip(name, known):
+            strips[name] = same[0]
+            kept.update(same[1])
+            continue
+        if name in divisions:
+            strips[name] = _around(divisions[name], result)
+            windows = dict.fromkeys(strips[name]["frames"], strips[name])
+        else:
+            windows = {t: _window(place[None], result) for t, place in paths[name].items()}
+            corners = [(one["x"], one["y"]) for one in windows.values()]
+            side = windows[max(windows)]["side"]
+            strips[name] = {"side": side, "frames": list(windows), "corners": corners}
+        for t, window in windows.items():
+            wanted[t][name] = window
+    cells = result.tracks.cells
+    digests.update(
+        (f"frame-{t}", digest([t], cells.position[cells.rows_in(t)], result)) for t in times
+    )
 
     def files(t: int, views: list[Array]) -> dict[str, bytes]:
-        """Return the whole frame, then its slabs in the same greys, and its cells."""
+        """Return the whole frame, then its slabs in the same greys."""
         names = [f"frame-{t}", *(f"frame-{t}-{i}" for i in range(len(slabs)))]
         levels = levels_of(views[0], result)
-        made = {f"{n}.jpg": jpeg(to_bytes(view, levels), 70) for n, view in zip(names, views)}
-        return {**made, f"cells-{t}.json": targets(result, t, shapes=True).encode()}
+        return {f"{n}.jpg": jpeg(to_bytes(view, levels), 70) for n, view in zip(names, views)}
 
     def sections(t: int) -> dict[str, Any]:
         return {
@@ -78,29 +83,42 @@ def write_pictures(
 
     def draw(t: int) -> tuple[dict[str, bytes], dict[str, Array]]:
         where = result.cells.position[result.cells.rows_in(t)]
+        canvas = round(grid["covered"][1] / step), round(grid["covered"][0] / step)
         parts = [where, *(where[(where[:, 0] >= a) & (where[:, 0] < b)] for a, b in slabs)]
         views = [dots(part, result.radius, result.bounds[0], step, canvas) for part in parts]
         crops = {name: _dotted(where, one, result) for name, one in wanted.get(t, {}).items()}
         crops.update((n, dotted_section(where, one, result)) for n, one in sections(t).items())
-        return files(t, views), crops
+        return {**files(t, views), f"cells-{t}.json": targets(result, t, None).encode()}, crops
 
     def cut(t: int) -> tuple[dict[str, bytes], dict[str, Array]]:
-        frame = shown(result, t)
-        # Outlines are drawn anew, or thinning would break them.
-        small = frame[..., every, every] if result.images else shown(result, t, int(step))
+        every = slice(step // 2, None, step)
+        labels = None if result.labels is None else np.asarray(result.labels[t])
+        thinned = None if labels is None else np.ascontiguousarray(labels[..., every, every])
+        made = {f"cells-{t}.json": targets(result, t, labels).encode()}
+        if result.images is None:
+            assert labels is not None and thinned is not None
+            frame = outlined(labels)
+            small = outlined(thinned)  # anew, or thinning would break the outlines
+        else:
+            frame = shown(result, t)
+            small = frame[..., every, every]
+            if thinned is not None:
+                made[f"outlines-{t}.png"] = outline_picture(thinned)
         views = [small.max(axis=0) if small.ndim == 3 else small]
         views += [small[int(a) : int(b)].max(axis=0) for a, b in slabs]
         crops = {name: _tile(frame, one) for name, one in wanted.get(t, {}).items()}
         crops.update((n, cut_section(frame, one, result)) for n, one in sections(t).items())
-        return files(t, views), crops
+        return {**files(t, views), **made}, crops
+
+    def one_frame(t: int) -> tuple[dict[str, bytes], dict[str, Array]]:
+        same = earlier.frame(t, digests[f"frame-{t}"])
+        return (same, {}) if same and t not in wanted else (cut if result.has_pixels else draw)(t)
 
     with zipfile.ZipFile(path, "w") as archive:
-        made = (
-            in_threads(cut, times, thread_count(None, result.shape))
-            if result.has_pixels
-            else map(draw, times)
-        )
-        for t, (whole, crops) in enumerate(made):
+        for name, content in kept.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+        threads = thread_count(None, result.shape) if result.has_pixels else 1
+        for t, (whole, crops) in enumerate(in_threads(one_frame, times, threads)):
             for name, content in whole.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
             for name, crop in crops.items():
@@ -109,7 +127,20 @@ def write_pictures(
                     film = np.hstack(tiles.pop(name))
                     picture = jpeg(to_bytes(film, levels_of(film, result)), 85)
                     archive.writestr(zipfile.ZipInfo(f"{name}.jpg"), picture)
+        index = {**grid, "strips": strips, "digests": digests}
         archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(index))
+
+
+def _grid(result: Outcome) -> dict[str, Any]:
+    """Return the small frames' step and slabs and, for points alone, the field that they cover."""
+    slabs, (height, width) = slabs_of(result), np.ptp(result.bounds, axis=0)
+    area = len(result.cells_per_frame) * (1 + len(slabs)) * height * width
+    step = max(math.sqrt(area / OVERVIEW_PIXELS), result.radius / 8)
+    if result.has_pixels:
+        return {"step": math.ceil(step), "slabs": slabs}
+    step = max(step, height / LONGEST, width / LONGEST)
+    covered = [math.ceil(side / step) * step for side in (width, height)]
+    return {"step": step, "slabs": slabs, "covered": covered}
 
 
 def _around(division: Division, result: Outcome) -> dict[str, Any]:
@@ -155,12 +186,14 @@ def _tile(frame: Array, window: dict[str, Any]) -> Array:
     rows, columns = (slice(max(at, 0), at + side) for at in corner)
     crop = frame[..., rows, columns]
     crop = crop[slice(*window["z"])].max(axis=0) if window["z"] else crop
-    tile, (top, left) = (
-        np.full((side, side), crop.min(), np.float32),
-        (max(-at, 0) for at in corner),
-    )
-    tile[top : top + len(crop), left : left + crop.shape[1]] = crop
-    return np.mean([tile[i::step, j::step] for i in range(step) for j in range(step)], axis=0)
+    tile = crop.astype(np.float32)
+    if crop.shape != (side, side):  # at the frame's edge
+        tile, (top, left) = np.full((side, side), tile.min()), (max(-at, 0) for at in corner)
+        tile[top : top + len(crop), left : left + crop.shape[1]] = crop
+    if step == 1:
+        return tile
+    lines = reduce(np.add, (tile[i::step] for i in range(step)))
+    return reduce(np.add, (lines[:, i::step] for i in range(step))) / step**2
 
 
 def jpeg(pixels: Array, quality: int) -> bytes:

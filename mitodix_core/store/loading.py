@@ -9,7 +9,7 @@ from typing import Any, Collection, Sequence
 
 import numpy as np
 
-from ..analysis.anchors import row_of
+from ..analysis.anchors import rows_of
 from ..analysis.fusion import moves_along
 from ..analysis.outcome import Outcome
 from ..exports import need_pixels
@@ -173,7 +173,7 @@ def _divisions(
             sizes = sheet.numbers([f"{role}_{name}" for name in SIZES], blanks=True).tolist()
             cells.append([replace(cell, **dict(zip(SIZES, s))) for cell, s in zip(own, sizes)])
         else:
-            cells.append([_measured(cell, table, aspect, decimals) for cell in own])
+            cells.append(_measured(own, table, aspect, decimals))
     cues = sheet.numbers(cue_names, blanks=True).tolist()
     return [
         Division(
@@ -188,7 +188,9 @@ def _divisions(
     ]
 
 
-def _measured(cell: Cell, table: Cells, aspect: Sequence[float], decimals: int) -> Cell:
+def _measured(some: list[Cell], table: Cells, aspect: Sequence[float], decimals: int) -> list[Cell]:
     """A near miss's cell has its sizes in the table of cells, if it is a whole mask."""
-    row = row_of(table, replace(cell, label=None), aspect, 10 ** (1 - decimals))
-    return cells_at(table, np.array([row]))[0] if row >= 0 else cell
+    places = [Cell(cell.frame, cell.position) for cell in some]
+    rows = np.array(rows_of(table, places, aspect, 10 ** (1 - decimals)), int)
+    whole = iter(cells_at(table, rows[rows >= 0]))
+    return [next(whole) if row >= 0 else cell for cell, row in zip(some, rows)]
