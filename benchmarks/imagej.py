@@ -23,15 +23,16 @@ from .speed import MITODIX, measure
 
 JARS = ["/usr/share/java/ij.jar", "/usr/share/java/jython.jar"]
 DRIVER = """
-import sys, time
+import os, sys, time
 from ij import IJ, ImageJ
 from java.awt import GraphicsEnvironment
 from java.lang import System
-values = dict(imp=IJ.openImage("images.tif"), nuclei="Label image or mask", source="labels.tif",
+imp = IJ.openImage(os.path.abspath("images.tif"))
+values = dict(imp=imp, nuclei="Label image or mask", source="labels.tif",
               channel=0, method="context", threshold=0, folder=".", report=False, options=u"")
 if not GraphicsEnvironment.isHeadless():
     ImageJ(ImageJ.NO_SHOW)
-    values["imp"].show()
+    imp.show()
 status = 1
 try:
     start = time.time()

@@ -68,7 +68,10 @@ def _place(result: Outcome, t: int, z: int) -> dict[str, Any]:
 def _outline(plane: Array, value: int, centre: Array, radius: float) -> Array:
     """Return (x, y) points that enclose exactly the pixel centres, which ImageJ has at + 0.5."""
     box = box_around(centre, 6 * radius, plane.shape)
-    contours = find_contours(np.pad(plane[box] == value, 1), 0.5, fully_connected="high")
-    if not contours:  # it has no pixel in this slice
+    inside = plane[box] == value
+    rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
+    if not len(rows):  # it has no pixel in this slice
         return centre[::-1] + 0.5 + np.array([[-1, 0], [0, 1], [1, 0], [0, -1]])
-    return (max(contours, key=len)[:-1] + [side.start for side in box] - 0.5)[:, ::-1]
+    inside = np.pad(inside[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
+    contour = max(find_contours(inside, 0.5, fully_connected="high"), key=len)[:-1]
+    return (contour + [box[0].start + rows[0], box[1].start + columns[0]] - 0.5)[:, ::-1]
