@@ -74,4 +74,5 @@ def _outline(plane: Array, value: int, centre: Array, radius: float) -> Array:
         return centre[::-1] + 0.5 + np.array([[-1, 0], [0, 1], [1, 0], [0, -1]])
     inside = np.pad(inside[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
     contour = max(find_contours(inside, 0.5, fully_connected="high"), key=len)[:-1]
-    return (contour + [box[0].start + rows[0], box[1].start + columns[0]] - 0.5)[:, ::-1]
+    corner = np.array([box[0].start + rows[0], box[1].start + columns[0]])
+    return (contour + corner - 0.5)[:, ::-1]
