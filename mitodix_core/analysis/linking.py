@@ -74,8 +74,9 @@ def _further_daughters(
     found, sisters, least = [], rows[1:], cells.size[rows[1:]].min() / 3
     born = cells.frame[rows[1]]
     for t in range(born, born + PARTING):
-        frame = np.r_[cells.rows_in(t)]
-        new = frame[(previous[frame] == NONE) & ~(cells.size[frame] < least)]
+        frame = cells.rows_in(t)
+        new = frame.start + np.flatnonzero(previous[frame] == NONE)
+        new = new[~(cells.size[new] < least)]
         new = new[(following[new] != NONE) | (t == cells.frame[-1])]  # not a passing mask
         near = where[np.append(sisters, rows[:1] if t == born else rows[:0])]
         found.append(new[length(where[new, None] - near).min(axis=1) < SISTER_REACH])

@@ -89,6 +89,8 @@ class _Reader:
         self._result, self._tracks, self._order, self._cells = result, tracks, order, tracks.cells
         self._events = {row: i for i, row in enumerate(tracks.anchors[:, 0].tolist())}
         self._where = tracks.cells.position * result.aspect / result.radius
+        self._new = np.flatnonzero(tracks.previous < 0)  # the rows of cells that turn up
+        self._new_frames = tracks.cells.frame[self._new]
         self._ramp = np.inf  # frames
         self.spells: list[tuple[Mitosis, Array]] = []
         self.deaths: list[tuple[int, bool]] = []
@@ -204,9 +206,8 @@ class _Reader:
 
     def _pieces(self, row: int, had: float) -> Array:
         """Return the small things that turn up beside a cell in the two frames after this one."""
-        cells, t = self._cells, self._cells.frame[row]
-        later = np.arange(cells.rows_in(t + 1).start, cells.rows_in(t + 2).stop)
-        new = later[self._tracks.previous[later] < 0]
+        t = self._cells.frame[row]
+        new = self._new[slice(*self._new_frames.searchsorted([t + 1, t + 3]))]
         return new[
             (length(self._where[new] - self._where[row]) < PIECES_REACH)
             & (self._amount[new] < had - SHRUNK)

@@ -16,6 +16,7 @@ from dataclasses import asdict
 from typing import Any, Callable, Iterator, Sequence
 
 from ..api.job import Job
+from ..readers.files import LISTS_ONCE
 from ..records.errors import InputError, in_one_line
 from ..system.extras import require
 
@@ -91,9 +92,7 @@ def _pools(workers: int, threads: int) -> Iterator[Start]:
     sizes = [min(workers - n, MOST_IN_A_POOL) for n in range(0, workers, MOST_IN_A_POOL)]
     busy: list[list[Future[str]]] = [[] for _ in sizes]
     with ExitStack() as stack:
-        pools = [
-            stack.enter_context(ProcessPoolExecutor(n, context, _follow_driver)) for n in sizes
-        ]
+        pools = [stack.enter_context(ProcessPoolExecutor(n, context, _start_worker)) for n in sizes]
 
         def start(job: Job) -> Future[str]:
             busy[:] = [[one for one in futures if not one.done()] for futures in busy]
@@ -107,6 +106,11 @@ def _pools(workers: int, threads: int) -> Iterator[Start]:
             for worker in multiprocessing.active_children():
                 worker.terminate()
             raise
+
+
+def _start_worker() -> None:
+    LISTS_ONCE.set(True)
+    _follow_driver()
 
 
 def _follow_driver() -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from contextlib import closing, suppress
-from functools import partial
+from contextvars import ContextVar
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -21,6 +22,9 @@ from .series import Series, Timed, interval_of
 from .source import Ambiguous, Index, Source, listed, pick, reading
 from .tiff import Tiff, read_plane
 from .zarr_store import is_zarr
+
+# For a process that ends with its batch: to list a plate for each of its movies is quadratic.
+LISTS_ONCE = ContextVar("lists_once", default=False)
 
 
 def open_movie(
@@ -65,6 +69,9 @@ def find(path: Path, axes: str | None) -> Path | Contents:
     return found
 
 
+_find_once = lru_cache(maxsize=4)(find)
+
+
 def _open_movie(
     path: Path,
     channel: int | str | None,
@@ -74,7 +81,7 @@ def _open_movie(
     like: SourceMovie | None = None,
 ) -> SourceMovie:
     with reading(path):
-        found = find(path, axes)
+        found = (_find_once if LISTS_ONCE.get() else find)(path, axes)
     if isinstance(found, Path):
         movie = _open_files(Timed([[found]], None), channel, position, axes)
     else:

@@ -10,7 +10,7 @@ from ..records.arrays import Array
 
 DECIMALS = 9  # enough for six significant digits, down to where `str` takes to exponents
 SMALLEST, LARGEST = 1e-4, 2**32 - 1
-ROWS_AT_ONCE = 2**14
+ROWS_AT_ONCE = 10_000  # no power of two: turning such a table over would defeat the cache
 
 
 def number_lines(columns: Sequence[tuple[Array, Array]]) -> bytes:
