@@ -91,7 +91,7 @@ class Job:
                 first.description.update(stamp=self.stamp, origin=self.origin)
             segments = not (masks or self.points)
             claim_outputs(Path(self.out), self.inputs, self.report, export, segments)
-            if images and self.report:  # to decode them again would be most of the report's time
+            if images and (self.report or export):  # to decode them again would double their time
                 images.keep_frames(KEPT_BYTES * min(threads or cores(), 2))
             result = detect(
                 images,

@@ -27,11 +27,10 @@ def shown(result: Record, t: int) -> Array:
 def outline_of(labels: Array) -> Array:
     """Return the pixels of masks that touch another value along y or x."""
     outline = np.zeros(labels.shape, bool)
-    for axis in (-2, -1):
-        lines, marks = np.moveaxis(labels, axis, 0), np.moveaxis(outline, axis, 0)
-        differs = lines[1:] != lines[:-1]
-        marks[1:] |= differs
-        marks[:-1] |= differs
+    for lines, marks in ((labels, outline), (labels.swapaxes(-1, -2), outline.swapaxes(-1, -2))):
+        differs = lines[..., 1:] != lines[..., :-1]
+        marks[..., 1:] |= differs
+        marks[..., :-1] |= differs
     return outline & (labels != 0)
 
 
@@ -49,11 +48,14 @@ def dots(where: Array, radius: float, corner: Array, step: float, shape: tuple[i
     at = at[((at > -size) & (at < np.add(shape, size))).all(axis=1)]
     around = np.arange(-math.ceil(size), math.ceil(size) + 1)
     y, x = (np.rint(line).astype(int)[:, None] + around for line in at.T)
-    squared = ((y - at[:, :1]) ** 2)[:, :, None] + ((x - at[:, 1:]) ** 2)[:, None]
-    y, x = np.broadcast_arrays(y[:, :, None], x[:, None])
-    seen = (squared < size**2) & (y >= 0) & (y < shape[0]) & (x >= 0) & (x < shape[1])
-    picture = np.zeros(shape, np.float32)
-    np.maximum.at(picture, (y[seen], x[seen]), (1 - squared[seen] / size**2).astype(np.float32))
+    down, across = (
+        np.where((line >= 0) & (line < side), (line - centre[:, None]) ** 2, np.inf)
+        for line, centre, side in zip((y, x), at.T, shape)
+    )
+    squared = down[:, :, None] + across[:, None]
+    seen, picture = squared < size**2, np.zeros(shape, np.float32)
+    pixels = ((y * shape[1])[:, :, None] + x[:, None])[seen]
+    np.maximum.at(picture.ravel(), pixels, (1 - squared[seen] / size**2).astype(np.float32))
     return picture
 
 
@@ -66,8 +68,8 @@ def levels_of(pixels: Array, result: Record) -> Array:
 
 def stretch_of(pixels: Array, one_in: int = 20) -> Array:
     """Return the values of an image to draw as black, as a pixel in `one_in` is, and as white."""
-    ranked = np.sort(pixels.ravel()[:: pixels.size // 5000 | 1])
-    return ranked[[len(ranked) // one_in, -1 - len(ranked) // 1000]].astype(np.float32)
+    ranked = np.sort(pixels.ravel()[:: pixels.size // 5000 | 1].astype(np.float32))  # sorts fastest
+    return ranked[[len(ranked) // one_in, -1 - len(ranked) // 1000]]
 
 
 def to_bytes(pixels: Array, levels: Array) -> Array:

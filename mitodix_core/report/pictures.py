@@ -42,6 +42,7 @@ def write_pictures(
     """
     times, grid = range(len(result.cells_per_frame)), _grid(result)
     step, slabs, earlier = grid["step"], grid["slabs"], Earlier(result, grid)
+    corner = result.bounds[0]  # once: for points alone it takes a look at them all
     strips, digests, kept = {}, {}, {}
     wanted: dict[int, dict[str, Any]] = defaultdict(dict)  # the windows to cut from each frame
     tiles = defaultdict(list)
@@ -85,7 +86,7 @@ def write_pictures(
         where = result.cells.position[result.cells.rows_in(t)]
         canvas = round(grid["covered"][1] / step), round(grid["covered"][0] / step)
         parts = [where, *(where[(where[:, 0] >= a) & (where[:, 0] < b)] for a, b in slabs)]
-        views = [dots(part, result.radius, result.bounds[0], step, canvas) for part in parts]
+        views = [dots(part, result.radius, corner, step, canvas) for part in parts]
         crops = {name: _dotted(where, one, result) for name, one in wanted.get(t, {}).items()}
         crops.update((n, dotted_section(where, one, result)) for n, one in sections(t).items())
         return {**files(t, views), f"cells-{t}.json": targets(result, t, None).encode()}, crops
@@ -95,18 +96,20 @@ def write_pictures(
         labels = None if result.labels is None else np.asarray(result.labels[t])
         thinned = None if labels is None else np.ascontiguousarray(labels[..., every, every])
         made = {f"cells-{t}.json": targets(result, t, labels).encode()}
+        windows = wanted.get(t, {}).items()
         if result.images is None:
             assert labels is not None and thinned is not None
-            frame = outlined(labels)
+            crops = {name: _outlined_tile(labels, one) for name, one in windows}
+            frame = outlined(labels) if sections(t) else labels
             small = outlined(thinned)  # anew, or thinning would break the outlines
         else:
             frame = shown(result, t)
+            crops = {name: _tile(frame, one) for name, one in windows}
             small = frame[..., every, every]
             if thinned is not None:
                 made[f"outlines-{t}.png"] = outline_picture(thinned)
         views = [small.max(axis=0) if small.ndim == 3 else small]
         views += [small[int(a) : int(b)].max(axis=0) for a, b in slabs]
-        crops = {name: _tile(frame, one) for name, one in wanted.get(t, {}).items()}
         crops.update((n, cut_section(frame, one, result)) for n, one in sections(t).items())
         return {**files(t, views), **made}, crops
 
@@ -179,6 +182,14 @@ def _dotted(where: Array, window: dict[str, Any], result: Outcome) -> Array:
         where = where[(where[:, 0] >= window["z"][0]) & (where[:, 0] <= window["z"][1])]
     corner = np.array([window["y"], window["x"]]) - 0.5
     return dots(where, result.radius, corner, window["step"], (TILE, TILE))
+
+
+def _outlined_tile(labels: Array, window: dict[str, Any]) -> Array:
+    """Outline the window alone. A pixel around it shows where the masks end."""
+    y, x, side = window["y"], window["x"], window["side"]
+    top, left = max(y - 1, 0), max(x - 1, 0)
+    near = outlined(labels[..., top : y + side + 1, left : x + side + 1])
+    return _tile(near, {**window, "y": y - top, "x": x - left})
 
 
 def _tile(frame: Array, window: dict[str, Any]) -> Array:
