@@ -10,10 +10,10 @@ from typing import Any, Sequence
 from ..exports import check_exports
 from ..readers import open_labels, open_movie, read_points
 from ..readers.movie import ALL, LABELS
-from ..records.errors import InputError
+from ..records.errors import ExportError, InputError
 from ..records.movie import Progress
 from ..records.settings import Settings
-from ..store.folder import claim_outputs
+from ..store.folder import claim_outputs, save
 from ..system.parallel import cores, with_threads
 from .detection import detect
 from .result import Result
@@ -106,5 +106,6 @@ class Job:
                 progress=progress,
                 **self.settings,
             )
-            result.save(self.out, report=self.report, export=export)
+            if missing := save(result, Path(self.out), self.report, export):
+                raise ExportError(missing)
         return result

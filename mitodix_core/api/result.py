@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -81,8 +82,11 @@ class Result(Outcome):
         """Write the result folder. An earlier result there stays whole if writing fails.
 
         The report and the exports read the frames again, so their files must still be there.
+        An export that fails is left out, with a warning.
         """
-        save(self, Path(folder), report, [export] if isinstance(export, str) else export)
+        names = [export] if isinstance(export, str) else export
+        if missing := save(self, Path(folder), report, names):
+            logging.getLogger("mitodix").warning(missing)
 
     def __repr__(self) -> str:
         return f"<Result: {self.summary()}>"

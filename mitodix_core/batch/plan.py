@@ -17,7 +17,7 @@ from ..readers.movie_list import MOVIES, TABLES, Listed, read_movie_list
 from ..readers.names import well_of
 from ..readers.tables import column_name
 from ..records.errors import InputError
-from ..records.files import RUN, VERSION
+from ..records.files import NOT_SAVED, RUN, VERSION
 from ..records.settings import numbers
 from ..store.ownership import read_record
 from ..system.names import folder_name
@@ -127,7 +127,7 @@ def stamp(entry: Entry) -> str:
 def is_done(job: Job) -> bool:
     """Say whether the job's folder holds its whole result, from these very inputs."""
     folder = Path(job.out)
-    if fault_of(folder):
+    if fault_of(folder) or (folder / NOT_SAVED).exists():
         return False
     try:
         record = read_record(folder / RUN)

@@ -17,7 +17,7 @@ from typing import Any, Callable, Iterator, Sequence
 
 from ..api.job import Job
 from ..readers.files import LISTS_ONCE
-from ..records.errors import InputError, in_one_line
+from ..records.errors import ExportError, InputError, in_one_line
 from ..system.extras import require
 
 DIED = "its process was killed, perhaps for lack of memory"
@@ -34,6 +34,8 @@ def run_one(fields: dict[str, Any], threads: int) -> str:
     log.setLevel(logging.ERROR)  # the batch names unused reviews itself
     try:
         Job(**fields).run(threads)
+    except ExportError:  # the movie counts, and its folder says what is missing
+        pass
     except Exception as error:  # whatever one movie does, the others must finish
         return in_one_line(error)
     finally:

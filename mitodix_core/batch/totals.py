@@ -11,7 +11,7 @@ from ..readers.folders import matching
 from ..records.errors import InputError
 from ..records.files import DECISIONS, REVIEWED, RUN
 from ..store.ownership import json_bytes, read_record
-from ..system.atomic import staging
+from ..system.atomic import staging, writing
 from .combining import combine
 from .earlier import fault_of, origin_of, records_in
 from .plan import RECORD, Entry
@@ -22,10 +22,11 @@ def write_totals(
     entries: list[Entry], errors: Mapping[str, str], folder: Path, control: str | None
 ) -> int:
     """Combine, and record what it takes to do so again. Return the divisions."""
-    divisions = combine(entries, errors, folder, control)
-    record = {**read_record(folder / RECORD), "errors": dict(errors)}
-    with staging(folder) as scratch:
-        (scratch / RECORD).write_bytes(json_bytes(record))
+    with writing(folder):
+        divisions = combine(entries, errors, folder, control)
+        record = {**read_record(folder / RECORD), "errors": dict(errors)}
+        with staging(folder) as scratch:
+            (scratch / RECORD).write_bytes(json_bytes(record))
     return divisions
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..records.errors import InputError
+from ..records.files import NOT_SAVED
 from ..records.settings import Settings
 from ..records.words import counted
 from .options import add_detection, count, job_of, progress_bar
@@ -82,6 +83,9 @@ def run(options: Namespace) -> str:
         ("reviewed, but the decisions are not in the totals", unused_reviews(entries, home)),
     ):
         notes += [f"{words}: {', '.join(names)}"] * bool(names)
+    lacking = [str(job.name) for job in jobs if Path(job.out, NOT_SAVED).exists()]
+    if lacking:
+        notes.append(f"counted, but an export failed (see {NOT_SAVED}): {', '.join(lacking)}")
     if errors:
         name = next(entry.name for entry in entries if entry.name in errors)
         failed = (
@@ -93,4 +97,6 @@ def run(options: Namespace) -> str:
         f"{counted(divisions, 'division')} in {counted(len(entries), 'movie')} "
         f"({len(entries) - len(jobs)} done before): {folder / OVERVIEW}"
     )
+    if lacking:
+        raise InputError("; ".join([done, *notes]))
     return "\n".join([done, *notes])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import shutil
 from importlib import import_module
 from pathlib import Path
 from typing import Container, Iterable
 
 from ..analysis.outcome import Outcome
-from ..records.errors import InputError
-from ..records.files import EXPORTS
+from ..records.errors import InputError, in_one_line
+from ..records.files import EXPORTS, NOT_SAVED
 from ..system.extras import require
 
 
@@ -39,3 +40,19 @@ def need_pixels(names: Iterable[str]) -> bool:
 def write_export(name: str, result: Outcome, folder: Path) -> None:
     """Write one export into a folder."""
     import_module(f"{__package__}.{name}").write(result, folder / EXPORTS[name].file)
+
+
+def try_exports(names: Iterable[str], result: Outcome, folder: Path) -> list[str]:
+    """Write those that can be written. Return why the others are missing, and note it there."""
+    faults = []
+    for name in sorted(set(names)):
+        try:
+            write_export(name, result, folder)
+        except Exception as error:  # whatever an export does, the result must be saved
+            for partial in (folder / file for file in EXPORTS[name].files):
+                shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)
+            cause = getattr(error, "strerror", None) or in_one_line(error)
+            faults.append(f"the {name} export failed: {cause}")
+    if faults:
+        (folder / NOT_SAVED).write_text("\n".join([*faults, ""]), "utf-8", "backslashreplace")
+    return faults

@@ -7,13 +7,13 @@ from typing import Iterator
 
 import numpy as np
 import tifffile
-from PIL import Image, ImageDraw
 
 from ..analysis.marks import marked
 from ..analysis.outcome import Outcome
 from ..imaging.display import levels_of, shown, to_bytes
 from ..records.arrays import Array
 from ..records.files import COLOURS
+from .drawing import ring, text
 
 
 def write(result: Outcome, path: Path) -> None:
@@ -35,13 +35,10 @@ def _frames(result: Outcome) -> Iterator[Array]:
     for t in range(len(result.cells_per_frame)):
         frame = shown(result, t)
         frame = frame.max(axis=0) if frame.ndim == 3 else frame
-        picture = Image.fromarray(to_bytes(frame, levels_of(frame, result))).convert("RGB")
-        pen = ImageDraw.Draw(picture)
+        picture = np.dstack([to_bytes(frame, levels_of(frame, result))] * 3)
         for event, role, _, position in marks.get(t, ()):
             y, x = position[-2:]
-            pen.ellipse(
-                (x - reach, y - reach, x + reach, y + reach), outline=COLOURS[role], width=2
-            )
-            pen.text((x + reach, y - reach - 6), str(event + 1), fill=COLOURS[role])
-        pen.text((4, 2), f"frame {t}", fill="white")
-        yield np.asarray(picture)
+            ring(picture, y, x, reach, COLOURS[role])
+            text(picture, y - reach - 4, x + reach, str(event + 1), COLOURS[role])
+        text(picture, 4, 4, f"frame {t}", (255, 255, 255))
+        yield picture

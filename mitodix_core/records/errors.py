@@ -14,6 +14,10 @@ class InputError(ValueError):
     """
 
 
+class ExportError(InputError):
+    """The result is saved, but without one of its exports."""
+
+
 class Cancelled(Exception):
     """The `progress` iterator ended before the movie did."""
 

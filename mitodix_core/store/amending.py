@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Collection
 
 from ..analysis.outcome import Outcome
-from ..exports import check_exports, write_export
+from ..exports import check_exports, try_exports, write_export
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, PICTURES, REPORT, REVIEWED, RUN
 from ..system.atomic import staging
 from .decisions import decisions_bytes, saved_decisions
-from .folder import run_record, write_reviewed
+from .folder import left_out, run_record, write_reviewed
 from .loading import ready_to_export, with_pixels
 from .ownership import claim, hand_over
 
@@ -33,10 +34,11 @@ def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collect
             result = with_pixels(result, files)
         elif result.folder:
             result = ready_to_export(result, [*export, *kept], files)
-        for name in set(export):
+        faults = try_exports(export, result, scratch) if new else []
+        for name in () if new else set(export):  # they are all that was asked for
             write_export(name, result, scratch)
         if correct:
-            write_reviewed(result, decisions, scratch, [*export, *kept])
+            faults += write_reviewed(result, decisions, scratch, [*export, *kept])
         if report:
             from ..report.page import write_report  # Pillow and all, so only when it is wanted
 
@@ -45,3 +47,5 @@ def amend(result: Outcome, folder: Path, new: list[AnyDecision], export: Collect
         (scratch / RUN).write_bytes(run_record(result, {**earlier, **written}))
         if new:
             (scratch / DECISIONS).write_bytes(decisions_bytes(result, new))
+    if faults:
+        logging.getLogger("mitodix").warning(left_out(folder, faults))

@@ -11,10 +11,10 @@ from ..analysis.outcome import Outcome
 from ..analysis.programme import each_once
 from ..analysis.review import reviewed
 from ..analysis.tables import TABLES
-from ..exports import check_exports, write_export
+from ..exports import check_exports, try_exports
 from ..records.decisions import AnyDecision
 from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
-from ..system.atomic import GONE, staging
+from ..system.atomic import GONE, staging, writing
 from ..system.columns import csv_bytes
 from .carrying import carried_over
 from .decisions import decisions_bytes, saved_decisions
@@ -38,9 +38,23 @@ def claim_outputs(
     return claim(folder, names, inputs, RUN)
 
 
-def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -> None:
-    """Replace the folder's result. Review decisions stay, and are applied to the new one."""
+def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -> str:
+    """Replace the folder's result. Review decisions stay, and are applied to the new one.
+
+    An export that fails is left out. Return what there is to say of that, if anything.
+    """
     check_exports(export, result.inputs)
+    with writing(folder):
+        return left_out(folder, _replace(result, folder, report, export))
+
+
+def left_out(folder: Path, faults: list[str]) -> str:
+    """Return a sentence on the exports that failed, or nothing."""
+    said = "; ".join(dict.fromkeys(faults))
+    return said and f"the result is saved in {folder}, but {said}"
+
+
+def _replace(result: Outcome, folder: Path, report: bool, export: Collection[str]) -> list[str]:
     inputs = result.paths.values()
     earlier = claim_outputs(folder, inputs, report, export, result.segmented)
     own = saved_decisions(folder, result)
@@ -50,15 +64,16 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
             result = with_pixels(result, opened)
         elif result.folder:
             result = ready_to_export(result, export, opened)
-        _write(result, scratch, export)
+        _write_tables(result, scratch)
         if result.segmented and result.labels is not None:
             write_labels(scratch / OWN_MASKS, result.labels)
-        write_reviewed(result, decisions, scratch, export)
         drawn_from = result.images if "images" in result.inputs else result.labels
         if report and (drawn_from is not None or not result.has_pixels):
             from ..report.page import write_report  # Pillow and all, so only when it is wanted
 
             write_report(result, decisions, scratch)
+        faults = write_reviewed(result, decisions, scratch, export)
+        faults += try_exports(export, result, scratch)
         files = hand_over(folder, scratch, earlier)
         for name in sorted(earlier.keys() - files.keys()):
             if is_input(folder / name, inputs) or checksum(folder / name) != earlier[name]:
@@ -68,24 +83,25 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
         (scratch / RUN).write_bytes(run_record(result, files))
         if decisions and not own:
             (scratch / DECISIONS).write_bytes(decisions_bytes(result, decisions))
+    return faults
 
 
 def write_reviewed(
     result: Outcome, decisions: list[AnyDecision], scratch: Path, export: Collection[str]
-) -> None:
-    """Write the corrected result, if there are decisions."""
-    if decisions:
-        corrected, folder = reviewed(result, decisions), scratch / REVIEWED
-        folder.mkdir()
-        _write(corrected, folder, export)
-        (folder / RUN).write_bytes(run_record(corrected, {}))
+) -> list[str]:
+    """Write the corrected result, if there are decisions. Return why any export is missing."""
+    if not decisions:
+        return []
+    corrected, folder = reviewed(result, decisions), scratch / REVIEWED
+    folder.mkdir()
+    _write_tables(corrected, folder)
+    (folder / RUN).write_bytes(run_record(corrected, {}))
+    return try_exports(export, corrected, folder)
 
 
-def _write(result: Outcome, folder: Path, export: Collection[str]) -> None:
+def _write_tables(result: Outcome, folder: Path) -> None:
     for name, columns in TABLES.items():
         (folder / f"{name}.csv").write_bytes(csv_bytes(columns(result)))
-    for name in set(export):
-        write_export(name, result, folder)
 
 
 def run_record(result: Outcome, files: dict[str, str]) -> bytes:

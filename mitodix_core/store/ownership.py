@@ -12,7 +12,7 @@ from typing import Any, Collection, Iterable, Mapping
 
 from ..records.errors import InputError
 from ..records.files import FORMAT_VERSION
-from ..system.atomic import check_writable
+from ..system.atomic import check_closed, check_writable, writing
 
 
 def read_record(path: Path, newest: int = FORMAT_VERSION) -> dict[str, Any]:
@@ -39,7 +39,12 @@ def claim(
     folder: Path, names: Iterable[str], inputs: Collection[Path], record: str
 ) -> dict[str, str]:
     """Check that these files may be written. Return the checksums that the last `record` has."""
-    check_writable(folder)
+    with writing(folder):
+        check_writable(folder)
+        return _claim(folder, list(names), inputs, record)
+
+
+def _claim(folder: Path, names: list[str], inputs: Collection[Path], record: str) -> dict[str, str]:
     listed = read_record(folder / record).get("files", {}) if (folder / record).exists() else {}
     if not isinstance(listed, dict):
         raise InputError(f"{folder / record} is damaged, or was not written by Mitodix")
@@ -49,6 +54,7 @@ def claim(
             raise InputError(f"{path} is an input, and would be replaced: save elsewhere")
         if path.exists() and path.name not in (*own, record):
             raise InputError(f"{path} is not from an earlier result: move it, or save elsewhere")
+    check_closed(folder / name for name in names)
     return own
 
 
