@@ -13,9 +13,10 @@ ensure() {
     fi
 }
 
+# What the main job needs. launch.py adds the extras.
 make_run() {
     python3 -m venv "$1"
-    "$1/bin/python" -m pip install --quiet --editable "$root[all]"
+    "$1/bin/python" -m pip install --quiet --editable "$root"
 }
 
 make_test() {
