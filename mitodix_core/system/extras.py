@@ -26,7 +26,7 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
         if not first <= minor <= (last or minor):
             versions = f"3.{first} to 3.{last}" if last else f"3.{first} or later"
             raise InputError(
-                f"{purpose} needs {name}, which installs on Python {versions}, and this is 3.{minor}"
+                f"{purpose} needs {name}, which installs on Python {versions}, not on 3.{minor}"
             ) from error
         raise MissingExtra(
             f'{purpose} needs {name}: in the Mitodix source folder, run pip install ".[{extra}]"'
