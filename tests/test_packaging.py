@@ -29,3 +29,17 @@ def test_the_demo_runs_outside_the_checkout_from_a_wheel_and_from_git(tmp_path):
         printed = run(scripts / "mitodix", "demo", cwd=tmp_path)
         assert float(printed.splitlines()[-1].split()[1].rstrip(":")) > 0.9
         run(scripts / "pip", "uninstall", "--yes", "mitodix", cwd=tmp_path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
+def test_the_launcher_installs_an_extra_when_it_is_first_needed(tmp_path):
+    source = tmp_path / "my clone"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    launcher, home = source / "bin" / "mitodix", source / ".envs" / "run"
+    run(launcher, "demo", "--out", "demo", cwd=tmp_path)
+    assert int(run("du", "-sm", home, cwd=tmp_path).split()[0]) < 600
+    words = "report", "demo", "--export", "geff"
+    with pytest.raises(AssertionError, match=r'pip install "\.\[geff\]"'):
+        run(home / "bin" / "mitodix", *words, cwd=tmp_path)
+    run(launcher, *words, cwd=tmp_path)
+    assert (tmp_path / "demo" / "lineage.geff").is_dir()
