@@ -147,6 +147,7 @@ class DetectMitosisCandidates(shortlist.Shortlist):
         groups.check_movie(
             workspace.measurements, image_numbers, files, self._whole_run, pipeline.volumetric()
         )
+        self._name = groups.folder_of(workspace.measurements, image_numbers[0]).as_posix()
         self.movie = Movie(image_numbers, files, testing=pipeline.test_mode)
 
     def run_cycle(self, workspace: Any) -> None:
@@ -165,8 +166,7 @@ class DetectMitosisCandidates(shortlist.Shortlist):
         }
         chosen = {k: v for module in self.partners(pipeline) for k, v in module.chosen().items()}
         spacing = _spacing(workspace, image) if pipeline.volumetric() else None
-        name = groups.folder_of(workspace.measurements, self.movie.numbers[0]).as_posix()
-        chosen.update(spacing=spacing, name=name, skip_checks=self.skip_checks.value)
+        chosen.update(spacing=spacing, name=self._name, skip_checks=self.skip_checks.value)
         self.movie.add(number, frame, self._count(workspace, frame["labels"]), chosen)
         cells, similarity, candidate = self.movie.session.candidates()
         values = {

@@ -34,6 +34,7 @@ class Movie:
         self.object_counts[number], self._recent[number] = count, frame
         first = number
         if self._testing:  # frames repeat and skip: start again from those that lead up to this one
+            self._recent = {n: f for n, f in self._recent.items() if _kinds(f) == _kinds(frame)}
             while first - 1 in self._recent and number - first < TEST_FRAMES:
                 first -= 1
             self.seen = []
@@ -54,6 +55,11 @@ class Movie:
         spread = np.full(self.object_counts[self.seen[-1]], otherwise, values.dtype)
         spread[labels - 1] = values
         return spread
+
+
+def _kinds(frame: dict[str, Any]) -> tuple[bool, list[str]]:
+    """In Test mode, the user may choose other images between two frames."""
+    return frame["image"] is None, list(frame["channels"])
 
 
 def camera_counts(image: Any) -> Array:

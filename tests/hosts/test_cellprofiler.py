@@ -337,12 +337,17 @@ def test_what_the_editor_shows(plugins, tmp_path):
     assert {"Candidate", "PairScore", "Track"} <= set(shown["default"]["offered"])
 
 
-def test_the_published_method_and_an_empty_frame(cellprofiler, frames, tmp_path):
+def test_the_published_method_an_empty_frame_and_an_empty_well(cellprofiler, frames, tmp_path):
     images = shutil.copytree(frames, tmp_path / "in", ignore=shutil.ignore_patterns("second*"))
-    tifffile.imwrite(images / "first_t001_labels.tif", np.zeros((256, 256), np.uint16))
+    for stem in ("first_t001", "bare_t000", "bare_t001"):
+        shutil.copy(frames / "first_t001_image.tif", images / f"{stem}_image.tif")
+        tifffile.imwrite(images / f"{stem}_labels.tif", np.zeros((256, 256), np.uint16))
     out = cellprofiler(example("from_labels", Method="published"), images)
     expected = by_command_line(images, "first", tmp_path, "--method", "published")
     assert_same_tables(out / "first" / "events.csv", expected)
+    assert_measurements_follow(out, "first", expected.parent)
+    bare = measured(out / "Image.csv", Metadata_Movie="bare")
+    assert [row["DivisionCount_Nuclei"] for row in bare] == ["0", "0"]
 
 
 def test_whole_cells_without_an_image_and_with_a_speck(cellprofiler, frames, tmp_path):
