@@ -6,9 +6,10 @@ import json
 import math
 import shutil
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Collection
+from typing import Any, Collection, Generator
 
 from ..analysis.outcome import Outcome
 from ..analysis.review import (
@@ -37,7 +38,7 @@ from ..records.decisions import (
 from ..records.divisions import Division, Fate, FateDecision
 from ..records.files import DECISIONS_VERSION, PICTURES, REPORT
 from ..system.columns import plain, rows_of
-from .html import page_bytes
+from .html import page_parts
 from .lineage import lineage_data
 from .mitoses import MOST_STRIPS, fate_bars, mitosis_item, to_review
 from .movie import player_data
@@ -74,9 +75,7 @@ def write_report(
         write_pictures(result, divisions, paths, folder / PICTURES)
     with reading(pictures or folder / PICTURES), zipfile.ZipFile(folder / PICTURES) as archive:
         index = json.loads(archive.read("index.json"))
-        names = (name for name in archive.namelist() if name.endswith(".jpg"))
         overlays = player_data(final, archive)
-        images = [(name[:-4], archive.read(name)) for name in names]
         held = set(archive.namelist())
         cells = [
             archive.read(name).decode()
@@ -136,7 +135,16 @@ def write_report(
         "settings": settings_in_words(result),
         "warnings": warnings_of(result),
     }
-    (folder / REPORT).write_bytes(page_bytes("report.html", ASSETS, data, images))
+    images = _images(folder / PICTURES, pictures or folder / PICTURES)
+    with closing(images), (folder / REPORT).open("wb") as file:
+        file.writelines(page_parts("report.html", ASSETS, data, images))
+
+
+def _images(path: Path, called: Path) -> Generator[tuple[str, bytes], None, None]:
+    with reading(called), zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if name.endswith(".jpg"):
+                yield name[:-4], archive.read(name)
 
 
 def _saved(decision: Decision, subject: Division | None, result: Outcome) -> dict[str, Any]:
