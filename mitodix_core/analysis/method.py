@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import replace
 from itertools import tee
-from typing import Any, Iterable, NamedTuple
+from typing import Any, Callable, Iterable, NamedTuple, Sequence
 
 import numpy as np
 
@@ -31,6 +31,9 @@ from .decision import decide
 
 FIRST_CHECK = 10  # frames after which input that is out of step is refused
 RADIUS_OFF = 2.5  # times too small or too large: a `radius` so far from nearly all masks is wrong
+
+# Reads the frames at these times again, and gives what some work makes of each.
+Again = Callable[[Callable[[Shot], Any], Sequence[int]], Iterable[Any]]
 
 
 class Candidates(NamedTuple):
@@ -87,8 +90,11 @@ class Method(ABC):
 class CellMethod(Method):
     """A method that works on masks or points: the user's, or else those that it segments."""
 
-    def __init__(self, settings: Settings, *, segments: bool, skip_checks: bool) -> None:
-        self.settings, self._skip_checks = settings, skip_checks
+    def __init__(
+        self, settings: Settings, *, segments: bool, skip_checks: bool, again: Again | None
+    ) -> None:
+        """`again` is None if the frames are not kept."""
+        self.settings, self._skip_checks, self._again = settings, skip_checks, again
         self.cells_per_frame: list[int] = []
         self._masks, self._segment_radius = Spool() if segments else None, 0.0
         self._alignment = None if segments or skip_checks else Alignment()
@@ -152,10 +158,7 @@ class CellMethod(Method):
             self._dots = holds_dots(shot)
         if self._dots and image is None and (shot.channels or self.settings.method == "published"):
             raise InputError("the labels are dots: `channels` and `method=published` need images")
-        if labels is not None:
-            frame = frame_from_labels(t, image, labels, self.settings, dots=bool(self._dots))
-        else:
-            frame = frame_from_points(t, image, np.asarray(shot.points), self.settings)
+        frame = self._frame_of(replace(shot, labels=labels))
         masks, (light, measured) = frame.masks, self._measure(frame)
         cells = Cells(
             np.full(len(masks), t),
@@ -188,7 +191,7 @@ class CellMethod(Method):
             self._estimated["masks"] = _in_a_phrase(self._readings)
         if frame.index == FIRST_CHECK:
             self._check_radius()
-        if len(cells) > (0 if frame.signal.size else 1):  # a lone point has no scale
+        if len(cells) > (0 if frame.keys.size else 1):  # a lone point has no scale
             self._radii.append(frame.radius)
         self._link(frame, own)
         if self._alignment and frame.has_image:
@@ -231,6 +234,17 @@ class CellMethod(Method):
             self._channel_names,
             self._masks,
         )
+
+    def _frame_of(self, shot: Shot) -> Frame:
+        t, image, labels = shot.index, shot.image, shot.labels
+        if labels is None:
+            return frame_from_points(t, image, np.asarray(shot.points), self.settings)
+        return frame_from_labels(t, image, labels, self.settings, dots=bool(self._dots))
+
+    def _each_again(self, work: Callable[[Frame], Any], times: Sequence[int]) -> Iterable[Any]:
+        """Read frames of the user's masks or points again, and work on them in threads."""
+        assert self._again is not None and self._masks is None
+        return self._again(lambda shot: work(self._frame_of(shot)), times)
 
     def _check_radius(self) -> None:
         """Refuse a `radius` that the user's masks contradict: all lengths are in its unit."""

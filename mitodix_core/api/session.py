@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from contextlib import closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from ..records.arrays import Array
 from ..records.errors import Cancelled, InputError
 from ..records.movie import InMemory, Movie, Progress, Shot, name_of, naming_files
 from ..records.settings import FOREST, Settings
-from ..system.parallel import in_threads, thread_count
+from ..system.memory import keep_freed_memory
+from ..system.parallel import in_threads, thread_count, with_threads
 from ..system.spool import Spool
 from .result import Result
 
@@ -58,6 +60,7 @@ class Session:
         **settings: Any,
     ) -> None:
         Settings.of(settings)
+        keep_freed_memory()
         self._model, self._name, self._chosen = model, name, settings
         self._skip_checks, self._threads = skip_checks, threads
         self._keeps, self._files, self._frames = keep_frames, files, 0
@@ -79,7 +82,7 @@ class Session:
         if not self._frames:
             self._start({kind: InMemory([one]) for kind, one in given.items()})
             self._spools = {kind: Spool(self._files) for kind in given}
-            self._given = dict(self._spools)
+            self._given.update(self._spools)
         if given.keys() != self._given.keys():
             raise InputError(
                 f"give frame {self._frames} what the first had: {' and '.join(self._given)}"
@@ -185,13 +188,19 @@ class Session:
         settings = Settings.of(scale, self._chosen)
         if settings.method == FOREST:
             raise InputError("the forest method needs a `model`, from mitodix train")
+        again = partial(_read_again, self._given, self._thread_count)
+        options: Any = {
+            "segments": segments,
+            "skip_checks": self._skip_checks,
+            "again": again if self._keeps else None,
+        }
         if settings.method == "published":
             if self._kind == "points":
                 raise InputError("`method=published` compares pixels, so it needs images or masks")
             from ..published.method import Published
 
-            return Published(settings, segments=segments, skip_checks=self._skip_checks)
-        return Context(settings, segments=segments, skip_checks=self._skip_checks)
+            return Published(settings, **options)
+        return Context(settings, **options)
 
     def _measure(self, t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> Any:
         shape = given[self._kind].shape
@@ -214,7 +223,8 @@ class Session:
 
     def _finish(self, parents: Mapping[int, int] | None = None) -> Result:
         kept = self._given if self._keeps else {}
-        found = vars(self._method.find(kept.get("images")))
+        with with_threads(self._thread_count):
+            found = vars(self._method.find(kept.get("images")))
         inputs = {kind: dict(one.description) or "in memory" for kind, one in self._given.items()}
         if isinstance(self._model, (str, PathLike)):
             inputs["model"] = {"path": str(Path(self._model).absolute())}
@@ -236,6 +246,16 @@ class Session:
             segmented=found["labels"] is not None,
             folder=None,
         )
+
+
+def _read_again(
+    given: Mapping[str, Movie], threads: int, work: Callable[[Shot], Any], times: Sequence[int]
+) -> list[Any]:
+    def read(t: int) -> Any:
+        with naming_files(t, *given.values()):
+            return work(_shot(t, {kind: one[t] for kind, one in given.items()}, {}))
+
+    return list(in_threads(read, times, threads))
 
 
 def _shot(t: int, given: Mapping[str, Array], channels: Mapping[str, Array]) -> Shot:

@@ -28,7 +28,7 @@ import numpy as np
 from ..records.arrays import TINY, Array
 from . import constants as c
 from .edges import Edges
-from .hypotheses import Conflicts
+from .outlines import Conflicts
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ..records.arrays import TINY, Array, length
 from . import constants as c
 from .densities import Student, rate
 from .graph import Graph
-from .hypotheses import MASK
+from .outlines import MASK
 from .tracks import OPEN, Direction
 
 

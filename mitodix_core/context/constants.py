@@ -22,6 +22,11 @@ MARKER_OUTLINED = 0.5  # share of masks that the light alone outlines in much th
 MARKER_STEADY = 0.025  # a cell's typical change of light between frames, or else
 MARKER_FOLLOWS = 0.45  # that change over the change of its size,
 RESHAPED = 0.85  # among the cells whose size changes by more than this quantile
+WITNESSES, WITNESS_FRAMES = 300, 5  # masks, and at most so many frames, for the second test
+
+# What the masks are worth. They need no rivals if, for each plain division, they are at most
+MOST_REDRAWN, MOST_LOST = 0.2, 0.3  # so often cut or joined, and lose a cell for a while
+LIKE_REACH = 2.0  # within which a cell's like in the next frame is taken for that cell
 
 SAME_SIZE, STAMPED = 0.06, 0.7  # so large a share of masks so alike in size are stamps, not cells
 
@@ -39,6 +44,7 @@ MOVES_TRIED, PARTS_TRIED = 5, 6  # nearest cells; with rival outlines, half as m
 MIDPOINT_REACH = 2.5  # from a mother to the middle of her daughters
 SUM_RANGE, PART_RANGE = 1.4, 2.5  # the parts' sum over the whole, and one part over the other
 PLAIN_STEP, PLAIN_CHANGE = 0.35, 0.12  # a cell this like one before is plainly no newborn
+SWAP_REACH = 1.0  # two such cells do not change places over a longer way
 GAPS = 3, 12  # frames for which a cell may be unseen: in any movie, and at most
 FINDABLE = 1.0  # between those, for as long as its typical steps add up to less than this
 FOLLOWED_STEP = 0.6  # a cell with its like this near in the next frame has no gap after it

@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage as ndi
 from scipy.special import expit
 
 from ..records.arrays import Array, solved
@@ -58,7 +57,8 @@ def histogram_density(values: Array, weights: Array) -> Array:
     """Return the log density of a population at each of its values, from a smoothed histogram."""
     width = 0.1 * values.std() + 1e-3
     bins = ((values - values.min()) / width).astype(int)
-    counts = ndi.gaussian_filter1d(np.bincount(bins, weights), 3, mode="constant")
+    bell = np.exp(-((np.arange(-12, 13) / 3) ** 2) / 2)
+    counts = np.convolve(np.bincount(bins, weights), bell / bell.sum())[12:]
     return np.log((counts[bins] + 0.1) / (weights.sum() + 1) / width)
 
 

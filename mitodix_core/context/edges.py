@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Iterable, Iterator
 
 import numpy as np
 
 from ..records.arrays import Array, Table, length, nearest
+from ..system.parallel import together
 from . import constants as c
+
+FRAMES_APART = 1000.0  # radii: time as one more axis, too long for any search to cross
+BLOCK = 4000  # hypotheses that are searched at once: they fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,16 @@ class Edges:
 
 @dataclass(frozen=True)
 class Places(Table):
-    """All that the search needs of a hypothesis."""
+    """All that the search needs of a hypothesis. They are in order of frame."""
 
     row: Array
-    centre: Array  # in radii; further axes keep frames apart, so that one search serves all
+    frame: Array  # in which it is to be found: for an earlier one, the frame that it may reach
+    centre: Array  # in radii
     amount: Array  # its size or its integrated intensity; NaN for a point
+
+    def spacetime(self) -> Array:
+        """Return the centres with the frame as a last axis, so that one search serves all."""
+        return np.column_stack([self.centre, FRAMES_APART * self.frame])
 
 
 def find_edges(before: Places, now: Places, crowding: float = 1) -> tuple[Edges, Array]:
@@ -43,25 +53,44 @@ def find_edges(before: Places, now: Places, crowding: float = 1) -> tuple[Edges,
 
     Only `candidates` open a split: the others plainly continue a cell.
     """
-    count = round(crowding * c.PARTS_TRIED)
-    forward, back = (
-        nearest(a.centre, b.centre, count, c.REACH) for a, b in ((before, now), (now, before))
+    firsts = np.unique(now.frame[BLOCK::BLOCK])
+    early, late = (
+        [one[a:b] for a, b in zip([0, *cuts], [*cuts, None])]
+        for one in (before, now)
+        for cuts in [np.searchsorted(one.frame, firsts)]
     )
+    edges, similarity = zip(
+        *together(*(partial(_edges, a, b, crowding) for a, b in zip(early, late)))
+    )
+    return Edges.joined(edges), np.concatenate(similarity)
+
+
+def _edges(before: Places, now: Places, crowding: float) -> tuple[Edges, Array]:
+    count, places = round(crowding * c.PARTS_TRIED), (before.spacetime(), now.spacetime())
+    forward, back = (nearest(a, b, count, c.REACH) for a, b in (places, places[::-1]))
     early, late = forward
-    rank = np.arange(len(early)) - np.searchsorted(early, early)
-    mutual = (rank == 0) & np.isin(
-        early * len(now) + late, (back[1] * len(now) + back[0])[np.diff(back[0], prepend=-1) > 0]
-    )
+    rank, closest = _ranks(early), np.full(len(now), -1)
+    closest[back[0][::-1]] = back[1][::-1]  # the nearest is written last
+    mutual = (rank == 0) & (closest[late] == early)
+    step = length(now.centre.take(late, 0) - before.centre.take(early, 0))
     one, other = early[mutual], late[mutual]
-    step = length(now.centre[other] - before.centre[one]) / c.PLAIN_STEP
-    change = abs(np.log(now.amount[other] / before.amount[one])) / c.PLAIN_CHANGE
+    change = abs(np.log(now.amount[other] / before.amount[one]))
     to_next, similarity = np.zeros(len(before)), np.zeros(len(now))
-    to_next[one] = similarity[other] = 0.5 ** np.fmax(step, change)
+    to_next[one] = similarity[other] = 0.5 ** np.fmax(
+        step[mutual] / c.PLAIN_STEP, change / c.PLAIN_CHANGE
+    )
     ending, starting = candidates(to_next), candidates(similarity)
     tried = rank < round(crowding * c.MOVES_TRIED)
+    tried &= ending[early] | starting[late] | (step < c.SWAP_REACH)
     moves = np.column_stack([before.row[early[tried]], now.row[late[tried]]])
     splits, merges = _pairs(before, now, *forward, starting), _pairs(now, before, *back, ending)
     return Edges(moves, splits, merges), similarity
+
+
+def _ranks(groups: Array) -> Array:
+    """Number the members of each group from 0. The groups are in order."""
+    sizes = np.bincount(groups)
+    return np.arange(len(groups)) - (np.cumsum(sizes) - sizes).repeat(sizes)
 
 
 def candidates(similarity: Array) -> Array:
@@ -71,17 +100,22 @@ def candidates(similarity: Array) -> Array:
 
 def _pairs(wholes: Places, parts: Places, whole: Array, part: Array, open_: Array) -> Array:
     """Return rows of (whole, part, part) that could add up. At least one part must be `open_`."""
-    most = np.bincount(whole, minlength=1).max()
-    steps = [np.flatnonzero(whole[:-apart] == whole[apart:]) for apart in range(1, max(most, 2))]
-    first, second = np.concatenate(steps), np.concatenate([r + n for n, r in enumerate(steps, 1)])
-    either = open_[part[first]] | open_[part[second]]
-    whole, one, other = whole[first[either]], part[first[either]], part[second[either]]
-    middle = (parts.centre[one] + parts.centre[other]) / 2
-    a, b = parts.amount[one], parts.amount[other]
+    rank = _ranks(whole)
+    second = np.arange(len(whole)).repeat(rank)  # each part, with each nearer one
+    first = second - 1 - _ranks(second)
+    is_open = open_[part]
+    either = np.flatnonzero(is_open[first] | is_open[second])
+    first, second = first[either], second[either]
+    offset = parts.centre.take(part, 0) - wholes.centre.take(whole, 0)
+    share = parts.amount[part] / wholes.amount[whole]
+    a, b = share[first], share[second]
     fits = (
-        (length(middle - wholes.centre[whole]) < c.MIDPOINT_REACH)
-        & ~(abs(np.log((a + b) / wholes.amount[whole])) > c.SUM_RANGE)
+        (length(offset.take(first, 0) + offset.take(second, 0)) < 2 * c.MIDPOINT_REACH)
+        & ~(abs(np.log(a + b)) > c.SUM_RANGE)
         & ~(abs(np.log(a / b)) > c.PART_RANGE)
     )
-    pairs = np.sort([parts.row[one[fits]], parts.row[other[fits]]], axis=0)
-    return np.column_stack([wholes.row[whole[fits]], pairs.T])
+    first, second = first[fits], second[fits]
+    one, other = parts.row[part[first]], parts.row[part[second]]
+    return np.column_stack(
+        [wholes.row[whole[first]], np.minimum(one, other), np.maximum(one, other)]
+    )

@@ -10,8 +10,8 @@ from scipy.special import expit, logit
 
 from ..records.arrays import Array, length
 from . import constants as c
-from .hypotheses import REDRAWN
 from .inference import Inference
+from .outlines import REDRAWN
 from .remarks import doubts_of, flags_of
 
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..records.arrays import TINY, Array, best_by, length, weighted_median
 from . import constants as c
-from .hypotheses import MASK, Hypotheses
+from .hypotheses import Hypotheses
+from .links import Links
+from .outlines import MASK
 
 
 class Evidence(NamedTuple):
@@ -19,25 +21,33 @@ class Evidence(NamedTuple):
     marker: bool  # its light is the cell's own: it is conserved, and can outline the cell
 
 
-def is_marker(cells: Hypotheses, moves: Array) -> bool:
-    """Say whether the light shows the cells, outlines them, and goes with them.
+def follows_cells(links: Links) -> bool:
+    """Say whether the light shows the cells, and goes with them, as a marker does.
 
     It goes with them if it hardly changes between frames, or stays when their size changes.
     """
-    masks, closeness = cells[cells.kind == MASK], -length(np.subtract(*cells.centre[moves.T]))
+    cells, moves = links.masks, links.edges.moves
+    closeness = -length(np.subtract(*cells.centre.take(moves.T, 0)))
     early, late = moves[mutual_best(moves, closeness, len(cells))].T
-    whole = cells.size[early] > weighted_median(masks.size, masks.size) / 2
+    if not len(late):
+        return False
+    whole = cells.size[early] > weighted_median(cells.size, cells.size) / 2
     early, late = early[whole], late[whole]
-    stands_out = masks.level * masks.contrast > masks.brightness / 2
+    stands_out = cells.level * cells.contrast > cells.brightness / 2
     # By area, so that debris does not outvote the cells.
-    visible, outlined = (masks.size @ x / masks.size.sum() for x in (stands_out, masks.confirmed))
-    if not len(late) or visible < c.MARKER_VISIBLE or outlined < c.MARKER_OUTLINED:
+    if not len(late) or np.average(stands_out, weights=cells.size) < c.MARKER_VISIBLE:
         return False
     extent = np.sqrt(cells.size * cells.intensity / cells.brightness)
     light, size = (abs(np.log(x[late] / x[early])) for x in (cells.intensity, extent))
     reshaped = size >= np.quantile(size, c.RESHAPED)
     followed = np.median(light[reshaped] / (size[reshaped] + TINY))
     return bool(np.median(light) < c.MARKER_STEADY or followed < c.MARKER_FOLLOWS)
+
+
+def outlines_cells(found: Hypotheses) -> bool:
+    """Say whether the light alone outlines the cells as the masks do. `found` has rivals."""
+    masks = found[found.kind == MASK]
+    return bool(np.average(masks.confirmed, weights=masks.size) >= c.MARKER_OUTLINED)
 
 
 def has_outlines(cells: Hypotheses) -> bool:

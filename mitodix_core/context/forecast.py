@@ -13,9 +13,9 @@ from scipy.spatial import cKDTree
 
 from ..records.arrays import Array, length, solved, sum_by
 from . import constants as c
-from .edges import Edges
-from .graph import FRAMES_APART, Forecast, Graph
-from .hypotheses import MASK
+from .edges import FRAMES_APART, Edges
+from .graph import Forecast, Graph
+from .outlines import MASK
 
 
 class Forecaster:
@@ -23,7 +23,7 @@ class Forecaster:
 
     def __init__(self, graph: Graph) -> None:
         self._graph, masks = graph, np.flatnonzero(graph.cells.kind == MASK)
-        where, most = graph.spacetime(), max(c.NEIGHBOURHOODS)
+        where, most = graph.places().spacetime(), max(c.NEIGHBOURHOODS)
         apart, near = cKDTree(where[masks]).query(
             where, most + 1, distance_upper_bound=FRAMES_APART / 2
         )

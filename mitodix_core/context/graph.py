@@ -11,10 +11,10 @@ from ..imaging.masks import radius_of
 from ..records.arrays import Array, length
 from .edges import Edges, Places, find_edges
 from .evidence import Evidence
-from .hypotheses import MASK, Conflicts, Hypotheses
+from .hypotheses import Hypotheses
+from .outlines import MASK, Conflicts
 
 Changes = Dict[str, Array]
-FRAMES_APART = 1000.0  # radii: time as one more axis, too long for any search to cross
 
 
 class Forecast(NamedTuple):
@@ -83,16 +83,26 @@ class Graph:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def spacetime(self, later: int = 0) -> Array:
-        """Return the centres with the frame, or a later one, as a last axis."""
-        return np.column_stack([self.cells.centre, FRAMES_APART * (self.cells.frame + later)])
+    def places(self, later: int = 0) -> Places:
+        """Return where each hypothesis is, in its own frame or in a later one."""
+        return Places(
+            np.arange(len(self)), self.cells.frame + later, self.cells.centre, self.amount
+        )
 
     def edges_between(self, early: Array, late: Array, frames: int, crowding: float = 1) -> Edges:
         """Search for edges over so many frames, among the hypotheses that two masks select."""
-        before, now = (
-            Places(np.arange(len(self)), self.spacetime(n), self.amount) for n in (frames, 0)
+        return find_edges(self.places(frames)[early], self.places()[late], crowding)[0]
+
+    def edges_with_rivals(self, between_masks: Edges) -> Edges:
+        """Return all edges, given those of the masks, whose rows count no rivals."""
+        is_mask, every = self.cells.kind == MASK, np.ones(len(self), bool)
+        more = self.edges_between(every, every, 1, crowding=1.5)
+        return Edges.joined(
+            [
+                (np.flatnonzero(is_mask)[own] for own in between_masks),
+                (own[~is_mask[own].all(axis=1)] for own in more),
+            ]
         )
-        return find_edges(before[early], now[late], crowding)[0]
 
     def displacement(self, edges: Array) -> Array:
         """Return the way from each edge's first hypothesis to the centre of its others."""

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, Sequence
 
 import numpy as np
-from scipy import ndimage as ndi
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..analysis.method import CellMethod, Light
 from ..imaging.frame import Frame
-from ..records.arrays import Array, concatenate, length
+from ..records.arrays import Array, length
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
 from ..records.divisions import Division, NearMiss, cells_at
 from ..records.settings import Settings
 from . import constants as c
 from .chromatin import condensation, valley
-from .drift import common_change
-from .edges import Edges, Places, candidates, find_edges
+from .edges import candidates
 from .episodes import find_episodes
-from .evidence import Evidence, has_outlines, is_marker
+from .evidence import Evidence, follows_cells, has_outlines, outlines_cells
 from .graph import Graph
-from .hypotheses import MASK, NO_CONFLICTS, Conflicts, Hypotheses, find_hypotheses
+from .hypotheses import Hypotheses, find_hypotheses, join_frames
 from .inference import Inference, first_beliefs, infer
+from .links import Links
+from .outlines import NO_CONFLICTS, Conflicts
+from .trust import is_trusted
 
 CUES = (
     "size_change",
@@ -39,126 +42,105 @@ CUES = (
 class Context(CellMethod):
     """Hypotheses and their rivals, edges between frames, then belief propagation."""
 
-    def __init__(self, settings: Settings, **options: bool) -> None:
+    def __init__(self, settings: Settings, **options: Any) -> None:
         super().__init__(settings, **options)
-        self._hypotheses: list[Hypotheses] = []  # with drift and bleaching taken out
-        self._conflicts: list[Conflicts] = []
-        self._edges: list[Edges] = []  # between masks
-        self._drift: list[Array] = []  # since the first frame
-        self._gains: list[float] = []
+        self._masks_found: list[Hypotheses] = []
+        self._with_rivals: dict[int, tuple[Hypotheses, Conflicts]] = {}
         self._frame_radii: list[float] = []
-        self._rows, self._sets = 0, 0
+        self._last_links: Links | None = None
+        # Only the whole movie can say whether rivals count, so they wait, if its frames can be
+        # read again. The built-in segmentation nearly always needs them.
+        self._draws = self._again is None or self._masks is not None
 
-    def _measure(self, frame: Frame) -> tuple[Light, tuple[Hypotheses, Conflicts]]:
-        found, conflicts = find_hypotheses(frame)
+    def _measure(self, frame: Frame) -> tuple[Light, tuple[Hypotheses, Conflicts | None]]:
+        draws = self._draws and frame.has_image
+        found, conflicts = find_hypotheses(frame, rivals=draws)
         masks = slice(len(frame.masks))
         columns = found.intensity, found.light_covariance, found.level, found.texture
-        return Light(*(column[masks] for column in columns)), (found, conflicts)
+        return Light(*(column[masks] for column in columns)), (found, conflicts if draws else None)
 
-    def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts]) -> None:
-        (found, conflicts), count = measured, len(frame.masks)
-        self._grid, self._given = (
-            frame.grid,
-            Evidence(frame.has_masks, frame.has_image, marker=False),
-        )
-        drift, gain = np.zeros(len(frame.grid.shape)), 1.0
-        if self._hypotheses:
-            before, first = (
-                self._hypotheses[-1][: self.cells_per_frame[-2]],
-                self._rows - len(self._hypotheses[-1]),
-            )
-            drift, gain = self._drift[-1], self._gains[-1]
-            shift, factor = common_change(
-                before, _steadied(found[:count], drift, gain), frame.radius
-            )
-            drift, gain = drift + shift, gain * factor
-            now = _steadied(found[:count], drift, gain)
-            early, late = (
-                Places(
-                    start + np.arange(len(one)),
-                    one.centre / frame.radius,
-                    one.size * (1 if frame.has_masks else np.nan),
-                )
-                for one, start in ((before, first), (now, self._rows))
-            )
-            edges, self._similarity = find_edges(early, late)
-            self._edges.append(edges)
-        self._conflicts.append(
-            Conflicts(conflicts.hypothesis + self._rows, conflicts.conflict_set + self._sets)
-        )
-        self._rows += len(found)
-        self._sets += int(conflicts.conflict_set.max(initial=-1)) + 1
-        self._drift.append(drift)
-        self._gains.append(gain)
+    def _link(self, frame: Frame, measured: tuple[Hypotheses, Conflicts | None]) -> None:
+        found, conflicts = measured
+        self._grid, self._last_links = frame.grid, None
+        self._given = Evidence(frame.has_masks, frame.has_image, marker=False)
+        if conflicts is not None:
+            self._with_rivals[frame.index] = found, conflicts
+            found = replace(found, lobes=0 * found.lobes)[: len(frame.masks)]
+        self._masks_found.append(found)
         self._frame_radii.append(frame.radius)
-        self._hypotheses.append(_steadied(found, drift, gain))
 
     def _compared(self) -> tuple[Array, Array]:
-        return self._similarity, candidates(self._similarity)
+        similarity = self._last_two().similarity[self.cells_per_frame[-2] :]
+        return similarity, candidates(similarity)
 
     def _paired(self) -> tuple[Array, Array]:
         """Weigh the last splits as a movie of these two frames' masks, with no image, would."""
-        both, edges = concatenate(self._hypotheses[-2:]), self._edges[-1]
-        if not len(edges.splits):
-            return edges.splits, np.zeros(0)
-        is_mask, first = both.kind == MASK, self._rows - len(both)
-        edges = Edges(*((np.cumsum(is_mask) - 1)[own - first] for own in edges))
-        cells = replace(both, frame=both.frame - both.frame[0])[is_mask]
-        radii = np.full(2, self._frame_radii[-1])
-        cells, field = self._in_field(cells, np.array(self._drift[-2:]), radii)
-        evidence = Evidence(self._given.outlines and has_outlines(cells), image=False, marker=False)
-        return edges.splits, first_beliefs(
-            Graph(cells, NO_CONFLICTS, evidence, radii, field), edges
-        )
+        links = self._last_two()
+        if not len(splits := links.edges.splits):
+            return splits, np.zeros(0)
+        outlines = self._given.outlines and has_outlines(links.masks)
+        graph = self._graph(links, links.masks, NO_CONFLICTS, Evidence(outlines, False, False))
+        return splits, first_beliefs(graph, links.edges)
+
+    def _last_two(self) -> Links:
+        self._last_links = self._last_links or Links(self._masks_found[-2:], self._frame_radii[-2:])
+        return self._last_links
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
-        cells, graph, edges = self._graph()
-        found = infer(graph, edges)
+        links = Links(self._masks_found, self._frame_radii)
+        marker = self._given.image and follows_cells(links) and outlines_cells(self._witnesses())
+        outlines = self._given.outlines and has_outlines(links.masks)
+        # Discs around points are no outlines, so they can earn no trust.
+        rivals = marker and not (outlines and is_trusted(links))
+        cells, conflicts = links.masks, NO_CONFLICTS
+        if rivals:
+            cells, conflicts = join_frames(self._rivals_in(range(len(self.cells_per_frame))))
+            cells = links.steadied(cells)
+        graph = self._graph(links, cells, conflicts, Evidence(outlines, self._given.image, marker))
+        found = infer(graph, graph.edges_with_rivals(links.edges) if rivals else links.edges)
         estimated = {
             **found.model.summary(),
             "evidence": graph.evidence._asdict(),
+            "rivals": rivals,
             "taught": found.cues.taught,
-            "largest_stage_shift": round(float(length(np.diff(self._drift, axis=0)).max()), 3),
-            "last_frame_gain": self._gains[-1] if graph.evidence.marker else 1.0,
+            "largest_stage_shift": round(float(length(np.diff(links.drift, axis=0)).max()), 3),
+            "last_frame_gain": float(links.gains[-1]) if marker else 1.0,
         }
-        return self._candidates(cells, found), CUES, estimated, self._moves(found)
+        return self._candidates(cells, links, found), CUES, estimated, self._moves(found)
 
-    def _graph(self) -> tuple[Hypotheses, Graph, Edges]:
-        """Rivals of the masks count only where the light is a marker."""
-        cells, conflicts, edges = (
-            concatenate(self._hypotheses),
-            concatenate(self._conflicts),
-            Edges.joined(self._edges),
-        )
-        marker = self._given.image and is_marker(cells, edges.moves)
-        evidence = Evidence(self._given.outlines and has_outlines(cells), self._given.image, marker)
-        is_mask = cells.kind == MASK
-        if not marker:
-            cells, conflicts = cells[is_mask], NO_CONFLICTS
-            edges = Edges(*((np.cumsum(is_mask) - 1)[own] for own in edges))
+    def _witnesses(self) -> Hypotheses:
+        """Return the hypotheses of a few frames from all through the movie, with rivals."""
         seen = np.flatnonzero(self.cells_per_frame)
-        radii = np.interp(range(len(self.cells_per_frame)), seen, np.array(self._frame_radii)[seen])
-        radii = ndi.median_filter(radii, c.RADIUS_FRAMES, mode="nearest")
-        cells, field = self._in_field(cells, np.array(self._drift), radii)
-        graph = Graph(cells, conflicts, evidence, radii, field)
-        if marker:
-            every = np.ones(len(cells), bool)
-            more = graph.edges_between(every, every, 1, crowding=1.5)
-            edges = Edges.joined([edges, (own[~is_mask[own].all(axis=1)] for own in more)])
-        return cells, graph, edges
+        count = min(c.WITNESSES * len(seen) // sum(self.cells_per_frame) + 1, c.WITNESS_FRAMES)
+        times = np.unique(seen[((np.arange(count) + 0.5) / count * len(seen)).astype(int)])
+        return join_frames(self._rivals_in(times.tolist()))[0]
 
-    def _in_field(self, cells: Hypotheses, drift: Array, radii: Array) -> tuple[Hypotheses, float]:
-        """Return the cells, and the area or volume of their field. Points alone show their own."""
-        if self._given.outlines or self._given.image:
-            return cells, float(np.multiply(self._grid.shape, self._grid.aspect).prod())
-        where = cells.centre + drift[cells.frame]
-        margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:]
-        field = np.ptp(where, axis=0) + 2 * np.median(radii)
-        return replace(cells, margin=margin.min(axis=1)), float(field.prod())
+    def _rivals_in(self, times: Sequence[int]) -> list[tuple[Hypotheses, Conflicts]]:
+        """Read again those frames whose rivals were not drawn as they passed."""
+        lacking = [t for t in times if t not in self._with_rivals]
+        if lacking:
+            drawn = self._each_again(partial(find_hypotheses, rivals=True), lacking)
+            self._with_rivals.update(zip(lacking, drawn))
+        return [self._with_rivals[t] for t in times]
 
-    def _candidates(self, cells: Hypotheses, found: Inference) -> list[NearMiss]:
+    def _graph(
+        self, links: Links, cells: Hypotheses, conflicts: Conflicts, evidence: Evidence
+    ) -> Graph:
+        seen = np.unique(links.masks.frame)
+        radii = np.interp(range(len(links.radii)), seen, links.radii[seen])
+        padded = np.pad(radii, c.RADIUS_FRAMES // 2, "edge")
+        radii = np.median(sliding_window_view(padded, c.RADIUS_FRAMES), axis=1)
+        field = np.multiply(self._grid.shape, self._grid.aspect)
+        if not (self._given.outlines or self._given.image):  # the points alone show their field
+            where = cells.centre + links.drift[cells.frame]
+            margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:]
+            cells = replace(cells, margin=margin.min(axis=1))
+            field = np.ptp(where, axis=0) + 2 * np.median(radii)
+        return Graph(cells, conflicts, evidence, radii, float(field.prod()))
+
+    def _candidates(self, cells: Hypotheses, links: Links, found: Inference) -> list[NearMiss]:
         episodes, graph = find_episodes(found), found.model.graph
         chosen = np.array([episode.split for episode in episodes], int)
         splits = found.model.edges.splits[chosen]
@@ -166,9 +148,9 @@ class Context(CellMethod):
         table = Cells.of(
             own.frame,
             own.label,
-            (own.centre + np.array(self._drift)[own.frame]) / self._grid.aspect,
+            (own.centre + links.drift[own.frame]) / self._grid.aspect,
             own.size,
-            own.intensity * np.array(self._gains)[own.frame],
+            own.intensity * links.gains[own.frame],
             elongation(own.light_covariance),
         )
         listed, changes = cells_at(table, np.arange(len(own))), found.model.changes[1]
@@ -209,12 +191,3 @@ class Context(CellMethod):
         kept = (weight > c.LEAST_LINK) & (cells.mask[ends] >= 0).all(axis=1)
         row = np.cumsum([0, *self.cells_per_frame])[cells.frame] + cells.mask
         return Moves(row[ends[kept, 0]], row[ends[kept, 1]], weight[kept])
-
-
-def _steadied(cells: Hypotheses, drift: Array, gain: float) -> Hypotheses:
-    return replace(
-        cells,
-        centre=cells.centre - drift,
-        intensity=cells.intensity / gain,
-        brightness=cells.brightness / gain,
-    )

@@ -16,8 +16,9 @@ from .edges import Edges
 from .evidence import mutual_best
 from .forecast import Forecaster
 from .graph import Graph
-from .hypotheses import KINDS, MASK, REDRAWN, UNMASKED, wholeness
+from .hypotheses import wholeness
 from .likelihood import Likelihood
+from .outlines import KINDS, MASK, REDRAWN, UNMASKED
 
 
 class Model:

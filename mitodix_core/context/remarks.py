@@ -8,8 +8,8 @@ from scipy.spatial import cKDTree
 from ..records.arrays import Array, length
 from ..records.divisions import Doubt, Flag
 from . import constants as c
-from .hypotheses import UNMASKED
 from .inference import Inference
+from .outlines import UNMASKED
 from .tracks import OPEN, SPLITS, VANISHES
 
 
@@ -43,7 +43,7 @@ def _tripolar(found: Inference, chosen: Array) -> Array:
     # A newcomer that holds what the pair lacks of their mother.
     newcomer = found.past.stop != OPEN if graph.amounts else found.past.stop == VANISHES
     new = np.flatnonzero(newcomer & (found.beliefs.real > 0.5))
-    spacetime = graph.spacetime()
+    spacetime = graph.places().spacetime()
     middles = np.column_stack([cells.centre[mother], spacetime[daughters[0], -1]])
     slack = 1 if graph.evidence.marker else c.THIRD_SLACK
     beside = np.zeros(len(chosen), bool)

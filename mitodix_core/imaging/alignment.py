@@ -17,6 +17,7 @@ CHANCE = 3.0  # standard errors
 LEAST_FIT, AMPLE_FIT = 0.15, 0.4  # the fewer the cells, the more may be chance
 LEAST_CHANGE_FIT = 0.05
 FEWEST_EMPTY = 3  # frames: fewer are a gap
+FIRST, IN_A_ROW, EVERY = 20, 3, 16  # the frames looked at: the first, then so many in every so many
 
 
 class Alignment:
@@ -28,7 +29,8 @@ class Alignment:
     """
 
     def __init__(self) -> None:
-        self._kind = "labels"
+        self._kind, self._filled = "labels", 0  # frames with masks
+        self._skipped: Frame | None = None  # the last frame, if it was not looked at
         self._stretch: float | None = None
         self._fits: list[Array] = []  # (placing, 4)
         self._steps: list[Array] = []  # (3, 4): own fit, and with the image before and after
@@ -40,7 +42,17 @@ class Alignment:
         self._left: list[Array] = []  # their fit to each image since
 
     def add(self, frame: Frame) -> None:
-        """Take the next frame."""
+        """Take the next frame. A few in a row, now and then, tell as much as all."""
+        self._filled += bool(len(frame.masks))
+        skipped, self._skipped = self._skipped, None
+        if len(frame.masks) and frame.index > FIRST and frame.index % EVERY >= IN_A_ROW:
+            self._skipped, self._last = frame, None
+            return
+        if skipped and not len(frame.masks):  # the masks may end here
+            self._take(skipped)
+        self._take(frame)
+
+    def _take(self, frame: Frame) -> None:
         shape = frame.grid.shape
         stride = max((math.prod(shape) / SAMPLES) ** (1 / len(shape)), 1)
         lines = [np.arange(stride / 2 % size, size, stride).astype(int) for size in shape]
@@ -90,7 +102,7 @@ class Alignment:
             self._refuse(
                 f"are out of step: they fit the images of the frame {side} better. {advice}"
             )
-        if ended and len(self._left) >= max(FEWEST_EMPTY, len(self._fits) / 10):
+        if ended and len(self._left) >= max(FEWEST_EMPTY, self._filled / 10):
             still = sign * np.array(self._left)[:FEWEST_EMPTY, cue].mean()
             if still > max(sign * steps[2, cue] / 2, LEAST_FIT):
                 self._refuse(

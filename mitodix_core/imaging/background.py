@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from ..records.arrays import TINY, Array, solved
+from ..records.arrays import TINY, Array, ranked, solved
 from .filters import extreme
 
 TILE_RADII = 10  # wide enough to hold free pixels in a crowd, narrow enough to follow vignetting
 LAMP_DEGREE, LAMP_SAMPLES = 6, 30  # of the polynomial for uneven light; along x and along y
+LAMP_TERMS = np.add.outer(*[np.arange(LAMP_DEGREE + 1)] * 2) <= LAMP_DEGREE
 HAZE_RADII = 2.5  # half the side of a square that no nucleus fills
 
 
@@ -29,9 +32,11 @@ def imaged(image: Array) -> tuple[slice, ...]:
 def less_background(image: Array, free: Array, radius: Array) -> Array:
     """Return the image less its background, and 0 in a constant margin."""
     signal, box = np.zeros_like(image), imaged(image)
-    inner = image[box] - image[box].min()  # a camera offset would use up the digits of float32
-    inner -= lamp(inner, free[box])
-    signal[box] = inner - background(inner, free[box], radius)
+    # A camera offset would use up the digits of float32.
+    inner = np.subtract(image[box], image[box].min(), out=signal[box])
+    if (light := lamp(inner, free[box])).ndim:
+        inner -= light
+    inner -= background(inner, free[box], radius)
     return signal
 
 
@@ -43,26 +48,31 @@ def lamp(image: Array, free: Array) -> Array:
     none = np.zeros((), np.float32)
     if min(image.shape[-2:]) < LAMP_SAMPLES:
         return none
-    rows, columns = (np.linspace(0, n - 1, LAMP_SAMPLES).astype(int) for n in image.shape[-2:])
+    rows, columns, down, across, terms = _polynomials(*image.shape[-2:])
     some = (*(n // 2 for n in image.shape[:-2]), rows[:, None], columns)
     known = free[some]
     if known.mean() < 0.3:
         return none
-    values = image[some][known].astype(float)
-    down, across = (legvander(np.linspace(-1, 1, n), LAMP_DEGREE) for n in image.shape[-2:])
-    used = np.add.outer(*[np.arange(LAMP_DEGREE + 1)] * 2) <= LAMP_DEGREE
-    terms = np.einsum("yi,xj->yxij", down[rows], across[columns])[known][:, used]
-    weights, factors = np.ones(len(values)), np.zeros(used.shape)
+    values, terms = image[some][known].astype(float), terms[known]
+    weights, factors = np.ones(len(values)), np.zeros(LAMP_TERMS.shape, np.float32)
     for _ in range(4):  # dirt and unmasked cells lose their say
         weighted = terms.T * weights
-        ridge = 1e-6 * np.eye(used.sum())
-        factors[used] = solved(weighted @ terms + ridge, weighted @ values)
-        misses = abs(terms @ factors[used] - values)
-        weights = 1 / (1 + (misses / (3 * np.median(misses) + TINY)) ** 2)
-    # An edge would leave ripples.
-    if np.percentile(misses, 80) >= 0.1 * np.ptp(np.percentile(values, [25, 75])):
-        return none
-    return (down @ factors @ across.T).astype(np.float32)
+        fit = solved(weighted @ terms + 1e-6 * np.eye(len(weighted)), weighted @ values)
+        misses = abs(terms @ fit - values)
+        weights = 1 / (1 + (misses / (3 * ranked(misses, 0.5) + TINY)) ** 2)
+    if ranked(misses, 0.8) >= 0.1 * np.ptp(ranked(values, [0.25, 0.75])):
+        return none  # an edge would leave ripples
+    factors[LAMP_TERMS] = fit
+    return down @ factors @ across.T
+
+
+@lru_cache(maxsize=4)
+def _polynomials(height: int, width: int) -> tuple[Array, ...]:
+    """Return the sampled rows and columns, the polynomials along each, and their terms there."""
+    rows, columns = (np.linspace(0, n - 1, LAMP_SAMPLES).astype(int) for n in (height, width))
+    down, across = (legvander(np.linspace(-1, 1, n), LAMP_DEGREE) for n in (height, width))
+    terms = np.einsum("yi,xj->yxij", down[rows], across[columns])[..., LAMP_TERMS]
+    return rows, columns, down.astype(np.float32), across.astype(np.float32), terms
 
 
 def haze(blurred: Array, radius: Array) -> tuple[Array, Array]:
@@ -84,7 +94,7 @@ def _opened(blurred: Array, radius: Array) -> Array:
 
 def background(image: Array, free: Array, radius: Array) -> Array:
     """Interpolate the medians of `free` pixels in tiles. `radius` is in pixels along each axis."""
-    stride = np.maximum(radius // 3, 1).astype(int)
+    stride = np.maximum(radius // 2, 1).astype(int)
     # Centred samples, so that a flipped frame gets nearly the same background.
     sampled = tuple(slice((n - 1) % s // 2, None, s) for n, s in zip(image.shape, stride))
     values = np.where(free[sampled], image[sampled], np.nan)
@@ -105,11 +115,12 @@ def _tile_medians(values: Array, tiles: Array) -> Array:
         starts = np.rint(np.linspace(0, size - size // count, count)).astype(int)
         values = values.take(starts[:, None] + np.arange(size // count), axis=2 * axis)
     order = [*range(0, values.ndim, 2), *range(1, values.ndim, 2)]
-    ranked = np.sort(values.transpose(order).reshape(*tiles, -1), axis=-1)
-    middle = (~np.isnan(ranked)).sum(axis=-1, keepdims=True) // 2
-    return np.take_along_axis(ranked, middle, axis=-1)[..., 0]
+    ordered = np.sort(values.transpose(order).reshape(*tiles, -1), axis=-1)
+    middle = (~np.isnan(ordered)).sum(axis=-1, keepdims=True) // 2
+    return np.take_along_axis(ordered, middle, axis=-1)[..., 0]
 
 
+@lru_cache(maxsize=16)
 def _interpolator(tiles: int, pixels: int) -> Array:
     """Return the (tiles, pixels) matrix of linear interpolation between tile centres."""
     where = np.clip((np.arange(pixels) + 0.5) * tiles / pixels - 0.5, 0, tiles - 1)

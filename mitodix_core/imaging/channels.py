@@ -26,6 +26,7 @@ def measure_channels(frame: Frame, channels: Sequence[Array]) -> Array:
     found = np.full((count, len(channels), len(CHANNEL_MEASURES)), np.nan)
     if not (count and channels):
         return found
+    frame = frame.painted()
     radius, rows = frame.radius / grid.step, frame.masks.rows(frame.keys)
     inner, outer = (np.rint(share * radius) for share in RING)
     near = widen(frame.regions, inner)

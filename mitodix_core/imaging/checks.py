@@ -6,7 +6,7 @@ import math
 from typing import Sequence
 
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 
 from ..records.arrays import Array
 from ..records.errors import InputError
@@ -105,17 +105,17 @@ def _darkness(plane: Array) -> tuple[float, float]:
         return 0, 0
     bins = np.full(2, max(min(plane.shape) // 400, 1))
     level = Grid(plane.shape, np.ones(2), bins).average(plane)
-    level = ndi.uniform_filter(level - level.min(), 3)
-    rough = ndi.uniform_filter(abs(level - ndi.uniform_filter(level, 7)), 7)
+    level = scipy.ndimage.uniform_filter(level - level.min(), 3)
+    rough = scipy.ndimage.uniform_filter(abs(level - scipy.ndimage.uniform_filter(level, 7)), 7)
     noise = max(np.percentile(rough, 20), np.ptp(level) / 1000)
-    parts = ndi.label(rough < 2 * noise)[0]
+    parts = scipy.ndimage.label(rough < 2 * noise)[0]
     areas = np.append(0, np.bincount(parts.ravel())[1:])
     ground = (areas >= max(areas.max() / 10, level.size / 100))[parts]
     left, right = (_last_seen(level[:, ::d], ground[:, ::d])[:, ::d] for d in (1, -1))
     up, down = (_last_seen(level[::d].T, ground[::d].T).T[::d] for d in (1, -1))
     dark = level < np.fmin(np.minimum(left, right), np.minimum(up, down)) - PLAIN * noise
     bright = level > np.fmax(np.maximum(left, right), np.maximum(up, down)) + PLAIN * noise
-    rim = ndi.maximum_filter(bright, RIM) & ndi.maximum_filter(ground, RIM)
+    rim = scipy.ndimage.maximum_filter(bright, RIM) & scipy.ndimage.maximum_filter(ground, RIM)
     least = level.size / 2000  # less is a mote
     return dark.sum() / (bright.sum() + least), (dark & rim).sum() / ((bright & rim).sum() + least)
 

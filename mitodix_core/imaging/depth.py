@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterable
 
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 from scipy.spatial import cKDTree
 
 from ..records.arrays import Array, sum_by, weighted_median
@@ -68,7 +68,7 @@ def _of_image(image: Array) -> float | None:
     if len(image) < 2 or min(image.shape[1:]) < 8:
         return None
     stride = max(round(np.sqrt(image.size / 2e6)), 1)
-    smooth = ndi.uniform_filter(image.astype(np.float32), (1, 3, 3))
+    smooth = scipy.ndimage.uniform_filter(image.astype(np.float32), (1, 3, 3))
     views = (
         smooth[:, ::stride, ::stride],
         smooth[:, :, :: stride**2].swapaxes(0, 1),

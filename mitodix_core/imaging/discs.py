@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 from scipy.spatial import cKDTree
 
 from ..records.arrays import Array
@@ -30,7 +32,7 @@ def radius_around(image: Array, centres: Array, aspect: Array) -> float | None:
     distances = np.geomspace(1, max(2, min(image.shape[-2:]) / 4), 60)
     some = centres[:: len(centres) // 300 + 1]
     where = (some[:, None, None] + distances[:, None, None] * rays) / aspect
-    values = ndi.map_coordinates(image, where.T, output=float, order=0, mode="nearest")
+    values = scipy.ndimage.map_coordinates(image, where.T, output=float, order=0, mode="nearest")
     rings = np.median(values, axis=0)  # (distance, cell)
     rings -= np.median(rings[-len(rings) // 4 :], axis=0)
     profile = np.median(rings, axis=1)
@@ -57,11 +59,19 @@ def draw_discs(
     pixels = np.argwhere(keys)
     found = cKDTree(centres).query(pixels * aspect, distance_upper_bound=radius)[1]
     keys[tuple(pixels.T)] = (found + 1) % (len(centres) + 1)
-    return keys, discs_at(centres, radius)
+    discs, far = discs_at(centres, radius), np.multiply(shape, aspect) - 1 - centres
+    return keys, replace(discs, clipped=(np.minimum(centres, far)[:, -2:] < radius).any(axis=1))
 
 
 def discs_at(centres: Array, radius: float) -> Masks:
     """Return the table of discs around distinct centres, which are in order of position."""
     count, ndim = centres.shape
     size = (radius / radius_of(1.0, ndim)) ** ndim
-    return Masks(np.arange(count) + 1, np.full(count, NO_LABEL), centres, np.full(count, size))
+    return Masks(
+        np.arange(count) + 1,
+        np.full(count, NO_LABEL),
+        centres,
+        np.full(count, size),
+        np.zeros((count, ndim, ndim), np.float32),  # a disc says nothing of the cell's shape
+        np.zeros(count, bool),
+    )

@@ -20,14 +20,15 @@ from .masks import Masks, runs_of
 from .meaning import DOTS, EMPTY, STAMP, read_masks
 
 EMPTY_FRAME_RADIUS = 10.0  # an empty frame still needs a grid; nothing is measured on it
+NO_PIXELS = np.zeros(0)
 
 
 @dataclass(frozen=True)
 class Frame:
     """A frame's signal and masks on the working grid.
 
-    With masks alone, `signal` is the masks painted flat. With points alone there are no pixels:
-    the three images are empty, and `grid.shape` is only the extent of this frame's points.
+    With masks alone, `signal` and `regions` are empty until the frame is `painted`. With points
+    alone so is `keys`, and `grid.shape` is only the extent of this frame's points.
     """
 
     index: int
@@ -41,6 +42,13 @@ class Frame:
     has_masks: bool = True  # False for points
     left_out: int = 0  # objects of the label image that are too small or too large to be cells
     reading: str = ""  # what the values of the label image were taken to mean
+
+    def painted(self) -> Frame:
+        """Return a frame with pixels: where there is no image, the masks painted flat."""
+        if self.has_image:
+            return self
+        regions = _regions(self.masks, self.keys, self.grid)
+        return replace(self, signal=(regions > 0).astype(np.float32), regions=regions)
 
 
 def frame_from_labels(
@@ -120,9 +128,8 @@ def _points_alone(index: int, points: Array, settings: Settings) -> Frame:
     radius = settings.radius or radius_between(centres) or EMPTY_FRAME_RADIUS
     extent = np.ptp(points, axis=0) if len(points) else np.zeros(ndim)
     grid = Grid(tuple(int(size) + 1 for size in extent), aspect, np.ones(ndim, int))
-    signal, regions = (np.zeros((0,) * ndim, kind) for kind in (np.float32, np.uint16))
     masks = discs_at(centres, radius)
-    return Frame(index, grid, radius, signal, regions, masks, regions, False, False)
+    return Frame(index, grid, radius, NO_PIXELS, NO_PIXELS, masks, NO_PIXELS, False, False)
 
 
 def checked_aspect(index: int, image: Array, settings: Settings) -> Array:
@@ -142,12 +149,15 @@ def _frame(
     index: int, image: Array | None, keys: Array, masks: Masks, aspect: Array, radius: float
 ) -> Frame:
     grid = Grid.for_radius(keys.shape, aspect, radius)
-    regions = masks.rows(np.ascontiguousarray(grid.pick(keys)))
     if image is None:
-        signal = (regions > 0).astype(np.float32)
-    else:
-        signal = less_background(grid.average(image), regions == 0, radius / grid.step)
-    return Frame(index, grid, radius, signal, regions, masks, keys, has_image=image is not None)
+        return Frame(index, grid, radius, NO_PIXELS, NO_PIXELS, masks, keys, has_image=False)
+    regions = _regions(masks, keys, grid)
+    signal = less_background(grid.average(image), regions == 0, radius / grid.step)
+    return Frame(index, grid, radius, signal, regions, masks, keys)
+
+
+def _regions(masks: Masks, keys: Array, grid: Grid) -> Array:
+    return masks.rows(np.ascontiguousarray(grid.pick(keys)))
 
 
 def fingerprint(first: Array, kind: str = "images") -> tuple[str, bool]:

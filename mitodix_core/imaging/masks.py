@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
-from ..records.arrays import Array, Table, sum_by, weighted_median
+from ..records.arrays import Array, Table, weighted_median
 
 NO_LABEL = 0
 # Sizes over the typical one. The small daughter of a 5 to 1 division is born at about a tenth.
@@ -23,6 +24,8 @@ class Masks(Table):
     label: Array  # the user's label
     centre: Array  # in pixel widths
     size: Array  # area or volume, in pixel widths
+    covariance: Array  # (mask, axis, axis), of the positions within it
+    clipped: Array  # it touches the edge of the frame in x or y
 
     def in_order(self) -> Masks:
         """Return the rows sorted by position."""
@@ -65,7 +68,7 @@ def recode(image: Array, old: Array, new: Array) -> Array:
     old, new = np.append(0, old), narrow(np.append(0, new).astype(int))
     order, (starts, runs) = np.argsort(old), runs_of(image)
     values = image.ravel()[starts].astype(np.int64)
-    at = order[np.searchsorted(old, values, sorter=order) % len(old)]
+    at = order[np.searchsorted(old[order], values) % len(old)]
     return np.repeat(new[at] * (old[at] == values), runs).reshape(image.shape)
 
 
@@ -76,23 +79,46 @@ def radius_of(size: Array | float, ndim: int) -> Array:
 
 def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:
     """Return the flat start and length of each run along the rows in which no image changes."""
-    flat, starts_here = image.ravel(), np.empty(image.size, bool)
-    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:])
+    flat, starts_here = image.ravel(), np.empty(image.size + 1, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:-1])
     for flat in map(np.ravel, others):
-        starts_here[1:] |= flat[1:] != flat[:-1]
+        starts_here[1:-1] |= flat[1:] != flat[:-1]
     starts_here[:: image.shape[-1]] = True
     starts = np.flatnonzero(starts_here)
-    return starts, np.diff(starts, append=image.size)
+    return starts[:-1], starts[1:] - starts[:-1]
 
 
 def measure_masks(labels: Array, aspect: Array) -> Masks:
-    """Return the table of a label image. It works on runs, which are far fewer than pixels."""
+    """Return the table of a label image."""
     starts, runs = runs_of(labels)
     values = labels.ravel()[starts]
     starts, runs, values = (column[values != 0] for column in (starts, runs, values))
     keys, row = np.unique(values.astype(np.int64), return_inverse=True)
-    middles = np.column_stack(np.unravel_index(starts, labels.shape)).astype(float)
-    middles[:, -1] += (runs - 1) / 2
-    pixels = sum_by(row, runs, len(keys))
-    centre = sum_by(row, middles * runs[:, None], len(keys)) / pixels[:, None]
-    return Masks(keys, keys, centre * aspect, pixels * aspect.prod()).in_order()
+    where = np.array(np.unravel_index(starts, labels.shape))
+    return Masks(keys, keys, *measure_runs(row, where, runs, labels.shape, aspect)).in_order()
+
+
+def measure_runs(
+    row: Array, where: Array, runs: Array, shape: tuple[int, ...], aspect: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Return the columns of `Masks` from `centre` on. Runs are far fewer than pixels.
+
+    `row` has each run's mask, and `where` (axis, run) its first pixel.
+    """
+    ndim, middles, lengths = len(shape), where.astype(float), runs.astype(float)
+    middles[-1] += (lengths - 1) / 2
+    pixels = np.bincount(row, lengths)
+    centre = np.array([np.bincount(row, lengths * along) for along in middles]) / pixels
+    middles -= centre.take(row, axis=1)
+    second = np.empty((len(pixels), ndim, ndim))
+    for i, j in combinations_with_replacement(range(ndim), 2):
+        # A pixel has a width of its own, so a mask one slice thick still has a spread in z.
+        own = 0 if i != j else lengths**2 / 12 if i == ndim - 1 else 1 / 12
+        second[:, i, j] = second[:, j, i] = np.bincount(
+            row, lengths * (middles[i] * middles[j] + own)
+        )
+    y, x = where[-2:]
+    clipped = np.zeros(len(pixels), bool)
+    clipped[row[(y == 0) | (x == 0) | (y == shape[-2] - 1) | (x + runs == shape[-1])]] = True
+    covariance = second / pixels[:, None, None] * (aspect[:, None] * aspect)
+    return centre.T * aspect, pixels * aspect.prod(), covariance.astype(np.float32), clipped

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 from scipy.spatial import cKDTree
 
 from ..records.arrays import Array, best_by, length
@@ -175,10 +175,12 @@ def _with_borders(labels: Array, border: int, aspect: Array) -> Reading:
     keys, masks, *_ = _read(labels * (labels != border), aspect)
     masks = masks[masks.size >= SPECK * np.median(masks.size)]
     rows = masks.rows(keys).astype(np.int64)
-    parts, count = ndi.label(labels != 0)
+    parts, count = scipy.ndimage.label(labels != 0)
     part_of = np.zeros(len(masks) + 1, int)
     part_of[rows] = parts
-    at = ndi.distance_transform_edt(rows == 0, return_distances=False, return_indices=True)
+    at = scipy.ndimage.distance_transform_edt(
+        rows == 0, return_distances=False, return_indices=True
+    )
     rows = rows[tuple(at)]
     bare = np.setdiff1d(np.arange(1, count + 1), part_of[1:])
     alone = recode(parts, bare, len(masks) + 1 + np.arange(len(bare)))
@@ -194,7 +196,7 @@ def _stitched(solid: Pieces) -> tuple[Pieces, Array] | None:
     flat = solid.by_slice()
     first, second, area = flat.contacts(slice(1))
     slice_of = np.zeros(len(flat), int)
-    slice_of[flat.of_run] = flat.where[:, 0]
+    slice_of[flat.of_run] = flat.where[0]
     first, second, area = (c[slice_of[first] < slice_of[second]] for c in (first, second, area))
     alike = 3 * area > flat.size[first] + flat.size[second]  # they share half of their union
     renumbered = (flat.value[first] != flat.value[second])[alike]

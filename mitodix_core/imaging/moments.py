@@ -38,30 +38,15 @@ class Moments(Table):
         )
 
 
-def measure(signal: Array | None, regions: Array, count: int, grid: Grid) -> Moments:
-    """Return the moments of regions 1 to `count` of a working-grid label image.
-
-    With no signal they are those of the regions painted flat.
-    """
+def measure(signal: Array, regions: Array, count: int, grid: Grid) -> Moments:
+    """Return the moments of regions 1 to `count` of a working-grid label image."""
     # Sums along the runs first: within one, only x varies.
-    starts, runs = runs_of(regions) if regions.size else np.zeros((2, 0), int)
-    row, ndim, step = regions.ravel()[starts], len(grid.shape), grid.step[-1]
-    value = None if signal is None else np.maximum(signal.ravel()[(row > 0).repeat(runs)], 0)
-    starts, runs, row = starts[row > 0], runs[row > 0], row[row > 0].astype(np.intp) - 1
-    if value is None:
-        mass, energy, first = runs, runs, step * runs * (runs - 1) / 2
-        second = step * first * (2 * runs - 1) / 3
-    else:
-        begins = np.cumsum(runs) - runs
-        steps = np.arange(len(value), dtype=np.int32) - begins.astype(np.int32).repeat(runs)
-        along = np.multiply(steps, step, dtype=np.float32)
-        parts = value, value * value, (leaning := value * along), leaning * along
-        mass, energy, first, second = (np.add.reduceat(p, begins).astype(float) for p in parts)
-    where = (
-        np.transpose(np.unravel_index(starts, regions.shape if regions.size else grid.shape))
-        * grid.step
-        + grid.origin
-    )
+    (row, starts, runs), ndim = _runs_within(regions), regions.ndim
+    begins, steps, value = _pixels_of(signal, starts, runs)
+    along, value = np.multiply(steps, grid.step[-1], dtype=np.float32), np.maximum(value, 0)
+    parts = value, value * value, (leaning := value * along), leaning * along
+    mass, energy, first, second = (np.add.reduceat(p, begins).astype(float) for p in parts)
+    where = np.transpose(np.unravel_index(starts, regions.shape)) * grid.step + grid.origin
     firsts = mass[:, None] * where
     firsts[:, -1] += first
     seconds = firsts[:, :, None] * where[:, None]
@@ -79,11 +64,25 @@ def measure(signal: Array | None, regions: Array, count: int, grid: Grid) -> Mom
 
 def mean_and_deviation(signal: Array, regions: Array, count: int) -> tuple[Array, Array]:
     """Return the mean and the standard deviation of the signal in regions 1 to `count`."""
-    starts, runs = runs_of(regions)
-    sums = (
-        runs,
-        *(np.add.reduceat(x, starts, dtype=float) for x in (signal.ravel(), signal.ravel() ** 2)),
-    )
-    pixels, first, second = (np.bincount(regions.ravel()[starts], x, count + 1)[1:] for x in sums)
+    row, starts, runs = _runs_within(regions)
+    begins, _, value = _pixels_of(signal, starts, runs)
+    value = value.astype(float)
+    sums = runs, np.add.reduceat(value, begins), np.add.reduceat(value * value, begins)
+    pixels, first, second = (np.bincount(row, x, count) for x in sums)
     mean = first / np.maximum(pixels, 1)
     return mean, np.sqrt(np.maximum(second / np.maximum(pixels, 1) - mean**2, 0))
+
+
+def _runs_within(regions: Array) -> tuple[Array, Array, Array]:
+    """Return the region from 0, the flat start and the length of each run that is no background."""
+    starts, runs = runs_of(regions)
+    region = regions.ravel()[starts]
+    inside = np.flatnonzero(region)
+    return region[inside].astype(np.intp) - 1, starts[inside], runs[inside]
+
+
+def _pixels_of(signal: Array, starts: Array, runs: Array) -> tuple[Array, Array, Array]:
+    """Put runs end to end. Return where each begins, and each pixel's step in its run and value."""
+    begins = np.cumsum(runs) - runs
+    steps = np.arange(runs.sum()) - begins.repeat(runs)
+    return begins, steps, signal.ravel().take(steps + starts.repeat(runs))

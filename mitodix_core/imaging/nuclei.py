@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 
-from ..records.arrays import TINY, Array
+from ..records.arrays import TINY, Array, ranked
 from .borders import borders
 from .filters import blur, climb, depth_in, extreme
 from .masks import narrow, radius_of, runs_of
@@ -26,10 +26,10 @@ def smoothed(signal: Array, radius: Array) -> tuple[Array, float]:
     """Return the signal, smoothed as its noise requires, and the least level of a nucleus."""
     for share in (1 / 8, 1 / 5, 1 / 3):
         smooth = blur(signal, radius * share)
-        some = smooth.ravel()[:: max(smooth.size // 50_000, 7) | 1]
-        low, bright = np.percentile(some, [10, 99])
+        some = smooth.ravel()[:: max(smooth.size // 20_000, 7) | 1]
+        low, bright = ranked(some, [0.1, 0.99])
         floor = max(NOISE_MARGIN * -low, DIMMEST * bright, TINY)
-        if NOISE_MARGIN * -low < np.median(some[some >= min(floor, bright)]) / 3:
+        if NOISE_MARGIN * -low < ranked(some[some >= min(floor, bright)], 0.5) / 3:
             break
     return smooth, float(floor)
 
@@ -108,7 +108,7 @@ def _without_spots(pairs: Array, passes: Array, depth: Array, size: Array, ndim:
 
 def _filled(mask: Array, radius: Array) -> Array:
     """Fill holes such as nucleoli, but not the courtyards within a ring of nuclei."""
-    gaps = ndi.label(~mask)[0]
+    gaps = scipy.ndimage.label(~mask)[0]
     starts, runs = runs_of(gaps)
     own = gaps.ravel()[starts]
     small = radius_of(np.bincount(own, runs) / radius.prod(), mask.ndim) < HOLE

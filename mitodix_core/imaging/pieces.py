@@ -5,17 +5,19 @@ from __future__ import annotations
 from copy import copy
 
 import numpy as np
-from scipy.sparse import coo_matrix
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array, sum_by
-from .masks import Masks, narrow, runs_of
+from ..records.arrays import Array
+from .masks import Masks, measure_runs, narrow, runs_of
 
 
 def joined(count: int, first: Array, second: Array) -> Array:
     """Number the groups that these pairs make of `count` things."""
-    graph = coo_matrix((np.ones(len(first), bool), (first, second)), (count, count))
+    order = np.argsort(first, kind="stable")
+    starts = np.append(0, np.bincount(first, minlength=count).cumsum()).astype(np.int32)
+    graph = csr_matrix((np.ones(len(first)), second[order].astype(np.int32), starts), (count,) * 2)
     return connected_components(graph, directed=False)[1]
 
 
@@ -29,7 +31,7 @@ class Pieces:
         self._inside = values != 0
         self.starts, self.runs = starts[self._inside], self._all_runs[self._inside]
         self._values = values[self._inside]
-        self.where = np.column_stack(np.unravel_index(self.starts, self.shape))
+        self.where = np.array(np.unravel_index(self.starts, self.shape))  # (axis, run)
         # For each axis, the runs that touch along it, and over how many pixels.
         self._contacts = [self._touching(axis) for axis in range(labels.ndim)]
         self._connect(slice(None))
@@ -48,12 +50,12 @@ class Pieces:
     def _touching(self, axis: int) -> Array:
         ends = self.starts + self.runs
         if axis == len(self.shape) - 1:
-            first = np.flatnonzero((ends[:-1] == self.starts[1:]) & (self.where[1:, -1] > 0))
+            first = np.flatnonzero((ends[:-1] == self.starts[1:]) & (self.where[-1, 1:] > 0))
             return np.array([first, first + 1, np.ones_like(first)])
         step = int(np.prod(self.shape[axis + 1 :]))
         low = np.searchsorted(ends, self.starts + step, "right")
         count = np.searchsorted(self.starts, ends + step) - low
-        count[self.where[:, axis] == self.shape[axis] - 1] = 0
+        count[self.where[axis] == self.shape[axis] - 1] = 0
         first = np.repeat(np.arange(len(ends)), count)
         second = np.arange(len(first)) + np.repeat(low + count - np.cumsum(count), count)
         begin = np.maximum(self.starts[first] + step, self.starts[second])
@@ -67,11 +69,11 @@ class Pieces:
 
     def gap(self, piece: int, others: Array) -> float:
         """Return the distance from a piece to the nearest of the others, by their runs' ends."""
-        last = self.where.copy()
+        first, last = self.where.T, self.where.T.copy()
         last[:, -1] += self.runs - 1
         own = self.of_run == piece
         ours, theirs = (
-            np.concatenate([self.where[runs], last[runs]])
+            np.concatenate([first[runs], last[runs]])
             for runs in (own, np.isin(self.of_run, others) & ~own)
         )
         return float(cKDTree(theirs).query(ours)[0].min())
@@ -95,15 +97,11 @@ class Pieces:
     def table(self, cell: Array, aspect: Array) -> Masks:
         """Return the masks, given a number for each piece's. The largest piece gives the label."""
         row = np.unique(cell, return_inverse=True)[1]
-        count = row.max(initial=-1) + 1
-        middles = self.where.astype(float)
-        middles[:, -1] += (self.runs - 1) / 2
-        pixels = sum_by(row, self.size, count)
-        centre = sum_by(row[self.of_run], middles * self.runs[:, None], count) / pixels[:, None]
-        keys, label = np.zeros((2, count), np.int64)
+        keys, label = np.zeros((2, row.max(initial=-1) + 1), np.int64)
         order = np.argsort(self.size, kind="stable")
         keys[row], label[row[order]] = cell, self.value[order]
-        return Masks(keys, label, centre * aspect, pixels * aspect.prod())
+        measured = measure_runs(row[self.of_run], self.where, self.runs, self.shape, aspect)
+        return Masks(keys, label, *measured)
 
     def image(self, keys: Array) -> Array:
         """Return the image in which each piece has its key."""

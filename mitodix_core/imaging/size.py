@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Iterator
 
 import numpy as np
-from scipy import ndimage as ndi
+import scipy  # which loads ndimage on first use
 from scipy.spatial import cKDTree
 
 from ..records.arrays import Array, Table, concatenate, weighted_median
@@ -127,7 +127,7 @@ class _Layer:
     def at(self, positions: Array) -> Array:
         """Return the response at positions (axis, point)."""
         at = self.grid.indices(positions)
-        return ndi.map_coordinates(self.response, at, order=1, mode="nearest")
+        return scipy.ndimage.map_coordinates(self.response, at, order=1, mode="nearest")
 
     def peaks(self) -> Array:
         """Return the indices (axis, peak) of the peaks that are round in x and y."""

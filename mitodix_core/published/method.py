@@ -36,7 +36,7 @@ class Scores(Table):
 class Published(CellMethod):
     """Otsu's cut on change, mirror symmetry, a two-cluster mixture and an integer programme."""
 
-    def __init__(self, settings: Settings, **options: bool) -> None:
+    def __init__(self, settings: Settings, **options: Any) -> None:
         super().__init__(settings, **options)
         self.cells: list[Scores] = []
         self._frame: Frame | None = None
@@ -44,12 +44,14 @@ class Published(CellMethod):
         self._triplets = [Triplets(np.zeros((0, 3), int), np.zeros(0), np.zeros(0))]
         self._gaps = [np.zeros(0)]
 
-    def _measure(self, frame: Frame) -> tuple[Light, None]:
+    def _measure(self, frame: Frame) -> tuple[Light, Frame]:
+        frame = frame.painted()
         moments = measure(frame.signal, frame.regions, len(frame.masks), frame.grid)
         within = mean_and_deviation(frame.signal, frame.regions, len(frame.masks))
-        return Light(moments.mass, moments.spread, *within), None
+        return Light(moments.mass, moments.spread, *within), frame
 
-    def _link(self, frame: Frame, measured: None) -> None:
+    def _link(self, frame: Frame, measured: Frame) -> None:
+        frame = measured  # it has pixels, even without an image
         masks, unknown = frame.masks, np.full(len(frame.masks), np.nan)
         cells = Scores(np.full(len(masks), frame.index), masks.centre, *[unknown] * 3)
         self._views = None

@@ -71,3 +71,9 @@ def in_threads(
         for item in items:
             yield from workers.start(work, item)
         yield from workers.rest()
+
+
+def together(*tasks: Callable[[], Any]) -> list[Any]:
+    """Run tasks that do not depend on each other, and return their outcomes in order."""
+    with ThreadPoolExecutor(min(thread_count(None, ()), len(tasks))) as pool:
+        return [future.result() for future in [pool.submit(task) for task in tasks]]

@@ -7,7 +7,7 @@ import pytest
 
 from mitodix_core.context.beliefs import Weights, propagate
 from mitodix_core.context.edges import Edges
-from mitodix_core.context.hypotheses import Conflicts
+from mitodix_core.context.outlines import Conflicts
 
 
 def enumerated(edges, sets, weights):
