@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import logit
 
-from ..records.arrays import TINY, Array, length
+from ..records.arrays import TINY, Array, length, ranked
 from . import constants as c
 from .densities import log_odds, rate
 from .graph import Graph
@@ -49,16 +49,24 @@ def learn(
     for memory in c.MEMORIES:
         cues.append(("age", np.exp(-age / memory / 2) * (stop == SPLITS), c.NEWBORN, c.WIDE_SCALE))
     keep = 1 - 1 / np.array(c.MEMORIES, np.float32)
-    for name, values in looks.items():  # against all cells, and against the track's own averages
-        averages = way.average(np.tile(values.astype(np.float32)[:, None], len(keep)), keep)
-        changes = np.vstack([values - np.median(values), values - averages[way.step].T])
-        changes = np.arcsinh(changes / (1.25 * abs(changes).mean(axis=1, keepdims=True) + TINY))
+    table = np.array([*looks.values()], np.float32).reshape(len(looks), len(graph))
+    averages = way.average(table.T.repeat(len(keep), axis=1), np.tile(keep, len(looks)))
+    averages = averages.take(way.step, 0).T.reshape(len(looks), len(keep), len(graph))
+    for name, values, own in zip(looks, table, averages):  # against all cells, and its own track
+        changes = values - np.vstack([np.full_like(values, ranked(values, 0.5)), own])
+        changes = _arcsinh(changes / (1.25 * abs(changes).mean(axis=1, keepdims=True) + TINY))
         prior = c.CONDENSING * (graph.evidence.marker and name == "brightness")
         cues += [(name, row, prior * (i > 0), c.CUE_SCALE) for i, row in enumerate(changes)]
-    kinds, design, priors, scales = map(np.array, zip(*cues))
+    kinds, rows, priors, scales = zip(*cues)
+    design, is_age = np.array(rows, np.float32), np.array(kinds) == "age"
     outcome = np.where(real > c.LEAST_WEIGHT, chance / (real + TINY), 0).clip(0, 1)
-    odds, fit = log_odds(design.T, outcome, real, priors, scales)
+    odds, fit = log_odds(design.T, outcome, real, np.array(priors), np.array(scales))
     # A division need not look like the others, but must still have had time for its cycle.
-    floor = np.log(c.NEVER_REQUIRED) + np.minimum(fit[kinds == "age"] @ design[kinds == "age"], 0)
-    ratio = np.logaddexp(np.minimum(odds, 1) - np.log(base), floor)
-    return ratio, {name: float(fit[kinds == name].sum()) for name in looks}
+    floor = np.log(c.NEVER_REQUIRED) + np.minimum(fit[is_age] @ design[is_age], 0)
+    ratio = np.log(np.exp(np.minimum(odds, 1)) / base + np.exp(floor))
+    return ratio, {name: float(fit[np.array(kinds) == name].sum()) for name in looks}
+
+
+def _arcsinh(values: Array) -> Array:
+    """numpy's own takes five times as long."""
+    return np.copysign(np.log(abs(values) + np.sqrt(values * values + 1)), values)

@@ -80,7 +80,7 @@ def propagate(
             np.bincount(p.ravel(), m.ravel(), 2 * count) for p, m in zip(ports, messages)
         )
         through = total[:count] * total[count:]
-        free = own * np.exp(np.bincount(member, np.log(room), count))
+        free = own * np.exp(np.bincount(member, np.log(room), count)) if len(room) else own
         bids = (free * through)[member] / room
         room = np.sqrt(room / (1 + np.maximum(np.bincount(group, bids)[group] - bids, 0)))
         idle = 1 / np.maximum(free * total.reshape(2, count)[::-1], TINY).ravel()

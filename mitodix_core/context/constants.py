@@ -96,7 +96,7 @@ FORM_SHARES = 0.9, 0.03, 0.07  # priors: even, uneven, and odd (abnormal, or out
 # Priors of two things that one mask can hold: they are in contact, and of any size.
 TOUCHING = {"unequal_size": 0.6, "unequal_intensity": 0.8, "contact": 0.2}
 CONTACT = -0.1  # their distance over the sum of their radii
-SHAPE_WEIGHTS = 0.3, 0, 0  # by regime: a mask that changes in size changes in shape too
+SHAPE_WEIGHT = 0.3  # in the calm regime alone: a mask that changes in size changes in shape too
 AXIS_WEIGHT = 0.6  # of how the mother, and the daughters, lie along their axis: they agree
 NEIGHBOURHOODS = 4, 16  # cells whose mean step may predict a cell's own
 ERROR_RANGE = -1, 1.5  # how far a cell's expected error may lie from a typical one's

@@ -33,16 +33,16 @@ class Student:
         """Return the density that fits weighted values, with this one as its prior."""
         values, weights = values[weights > 1e-3], weights[weights > 1e-3]
         centre, variance = self.centre, self.scale**2
+        pull, total = weights * (c.FREEDOM + self.ndim), weights.sum() + c.PRIOR_EVENTS
+        values = values.astype(float)
+        squares = (values - centre) ** 2
         for _ in range(8):
-            trust = (
-                weights * (c.FREEDOM + self.ndim) / (c.FREEDOM + (values - centre) ** 2 / variance)
-            )
+            trust = pull / (c.FREEDOM + squares / variance)
             if not self.pinned:
-                centre = ((trust * values).sum() + c.PRIOR_EVENTS * self.centre) / (
-                    trust.sum() + c.PRIOR_EVENTS
-                )
-            scatter = (trust * (values - centre) ** 2).sum() / self.ndim
-            variance = (scatter + c.PRIOR_EVENTS * self.scale**2) / (weights.sum() + c.PRIOR_EVENTS)
+                centre = trust @ values + c.PRIOR_EVENTS * self.centre
+                centre /= trust.sum() + c.PRIOR_EVENTS
+                squares = (values - centre) ** 2
+            variance = (trust @ squares / self.ndim + c.PRIOR_EVENTS * self.scale**2) / total
         return replace(self, centre=float(centre), scale=math.sqrt(variance))
 
 
@@ -73,24 +73,32 @@ def log_odds(
     # Most rows are plain non-events. A regular sample of those stands for all.
     every = max(len(cues) // c.SAMPLE, 1)
     plain = outcome < 1e-3
-    used = ~plain | (np.arange(len(cues)) % every == 0)
-    x, y, w = cues[used].astype(float), outcome[used], (weights * np.where(plain, every, 1))[used]
+    sampled = ~plain
+    sampled[::every] = True
+    used = np.flatnonzero(sampled)
+    x, y, w = (
+        cues[used].astype(float),
+        outcome[used],
+        weights[used] * np.where(plain[used], every, 1),
+    )
     fit, precision = prior.astype(float), scale**-2.0
 
     def loss(trial: Array) -> float:
         z = x @ trial
-        return w @ (np.logaddexp(0, z) - y * z) + precision @ (trial - prior) ** 2 / 2
+        misses = np.log1p(np.exp(-abs(z))) + np.maximum(z, 0) - y * z
+        return w @ misses + precision @ (trial - prior) ** 2 / 2
 
+    least = loss(fit)
     for _ in range(20):
         p = expit(x @ fit)
         inverse = solved((x.T * (w * p * (1 - p))) @ x + np.diag(precision), np.eye(len(precision)))
-        step, before = inverse @ (x.T @ (w * (y - p)) - precision * (fit - prior)), loss(fit)
-        while loss(fit + step) > before + 1e-9:
+        step = inverse @ (x.T @ (w * (y - p)) - precision * (fit - prior))
+        while (tried := loss(fit + step)) > least + 1e-9:
             step /= 2
-        fit = fit + step
-        if abs(step).max() < 1e-3:
+        fit, least = fit + step, tried
+        if abs(step).max() < 0.02:  # Newton's next step would be about its square
             break
-    odds = cues @ fit
+    odds = (cues @ fit.astype(cues.dtype)).astype(float)
     p, variance = expit(odds[~plain]), np.einsum("ni,ni->n", cues[~plain] @ inverse, cues[~plain])
     own = variance * weights[~plain]
     odds[~plain] -= own * (outcome[~plain] - p) / np.maximum(1 - own * p * (1 - p), 0.2)

@@ -48,10 +48,13 @@ class Places(Table):
         return np.column_stack([self.centre, FRAMES_APART * self.frame])
 
 
-def find_edges(before: Places, now: Places, crowding: float = 1) -> tuple[Edges, Array]:
+def find_edges(
+    before: Places, now: Places, crowding: float = 1, *, rivals: bool = True
+) -> tuple[Edges, Array]:
     """Return the edges, and the similarity of each of `now` to the cell that it may continue.
 
-    Only `candidates` open a split: the others plainly continue a cell.
+    Only `candidates` open a split: the others plainly continue a cell. Where there are no
+    `rivals`, a split or a merge may break one such plain link, but no more.
     """
     firsts = np.unique(now.frame[BLOCK::BLOCK])
     early, late = (
@@ -60,12 +63,12 @@ def find_edges(before: Places, now: Places, crowding: float = 1) -> tuple[Edges,
         for cuts in [np.searchsorted(one.frame, firsts)]
     )
     edges, similarity = zip(
-        *together(*(partial(_edges, a, b, crowding) for a, b in zip(early, late)))
+        *together(*(partial(_edges, a, b, crowding, rivals) for a, b in zip(early, late)))
     )
     return Edges.joined(edges), np.concatenate(similarity)
 
 
-def _edges(before: Places, now: Places, crowding: float) -> tuple[Edges, Array]:
+def _edges(before: Places, now: Places, crowding: float, rivals: bool) -> tuple[Edges, Array]:
     count, places = round(crowding * c.PARTS_TRIED), (before.spacetime(), now.spacetime())
     forward, back = (nearest(a, b, count, c.REACH) for a, b in (places, places[::-1]))
     early, late = forward
@@ -83,7 +86,11 @@ def _edges(before: Places, now: Places, crowding: float) -> tuple[Edges, Array]:
     tried = rank < round(crowding * c.MOVES_TRIED)
     tried &= ending[early] | starting[late] | (step < c.SWAP_REACH)
     moves = np.column_stack([before.row[early[tried]], now.row[late[tried]]])
-    splits, merges = _pairs(before, now, *forward, starting), _pairs(now, before, *back, ending)
+    plain_next, plain_last = np.full(len(before), -1), np.full(len(now), -1)
+    plain = ~starting[other]
+    plain_next[one[plain]], plain_last[other[plain]] = other[plain], one[plain]
+    splits = _pairs(before, now, forward, plain_next, starting, rivals)
+    merges = _pairs(now, before, back, plain_last, ending, rivals)
     return Edges(moves, splits, merges), similarity
 
 
@@ -98,13 +105,27 @@ def candidates(similarity: Array) -> Array:
     return similarity <= 0.5
 
 
-def _pairs(wholes: Places, parts: Places, whole: Array, part: Array, open_: Array) -> Array:
-    """Return rows of (whole, part, part) that could add up. At least one part must be `open_`."""
-    rank = _ranks(whole)
-    second = np.arange(len(whole)).repeat(rank)  # each part, with each nearer one
+def _pairs(
+    wholes: Places,
+    parts: Places,
+    near: tuple[Array, Array],
+    plain: Array,
+    open_: Array,
+    rivals: bool,
+) -> Array:
+    """Return rows of (whole, part, part) that could add up. At least one part must be `open_`.
+
+    `near` pairs wholes with parts, and `plain` has the part that each whole plainly is, or -1.
+    """
+    whole, part = near
+    second = np.arange(len(whole)).repeat(_ranks(whole))  # each part, with each nearer one
     first = second - 1 - _ranks(second)
-    is_open = open_[part]
-    either = np.flatnonzero(is_open[first] | is_open[second])
+    is_open, own = open_[part], plain[whole]
+    tried = is_open[first] | is_open[second]
+    if not rivals:  # a part that is plainly another cell needs a whole that is plainly none
+        free = is_open | (own == part) | (own < 0)
+        tried &= free[first] & free[second]
+    either = np.flatnonzero(tried)
     first, second = first[either], second[either]
     offset = parts.centre.take(part, 0) - wholes.centre.take(whole, 0)
     share = parts.amount[part] / wholes.amount[whole]

@@ -9,9 +9,8 @@ from typing import Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.spatial import cKDTree
 
-from ..records.arrays import Array, length, solved, sum_by
+from ..records.arrays import Array, length, ranked, solved, sum_by, tree_of
 from . import constants as c
 from .edges import FRAMES_APART, Edges
 from .graph import Forecast, Graph
@@ -24,19 +23,27 @@ class Forecaster:
     def __init__(self, graph: Graph) -> None:
         self._graph, masks = graph, np.flatnonzero(graph.cells.kind == MASK)
         where, most = graph.places().spacetime(), max(c.NEIGHBOURHOODS)
-        apart, near = cKDTree(where[masks]).query(
+        apart, near = tree_of(where[masks]).query(
             where, most + 1, distance_upper_bound=FRAMES_APART / 2
         )
         # The nearest is the cell itself, or the mask that it is a rival of.
-        self._near, apart = np.append(masks, 0)[near[:, 1:]], apart[:, 1:].astype(np.float32)
-        centre = graph.cells.centre.astype(np.float32)
-        towards = (centre[self._near] - centre[:, None]) / (apart[:, :, None] + 1e-6)
+        near, apart = (
+            np.append(masks, 0).astype(np.int32)[near[:, 1:]],
+            apart[:, 1:].astype(np.float32),
+        )
+        towards = [
+            (along.take(near) - along[:, None]) / (apart + np.float32(1e-6))
+            for along in graph.cells.centre.T.astype(np.float32, order="C")
+        ]
         # Near 0 amid other cells, and 0.6 at their rim.
-        self.rim = [length(towards[:, :k].mean(axis=1)) for k in c.NEIGHBOURHOODS]
-        rows = np.arange(len(graph) + 1)
+        self.rim = [
+            length(np.transpose([np.einsum("nk->n", one[:, :k]) for one in towards])) / k
+            for k in c.NEIGHBOURHOODS
+        ]
+        rows = np.arange(len(graph) + 1, dtype=np.int32)
         self._means = [  # each takes values of all hypotheses to sums over the neighbours
             csr_matrix(
-                ((1 / (1 + apart[:, :k])).ravel(), self._near[:, :k].ravel(), k * rows),
+                ((1 / (1 + apart[:, :k])).ravel(), near[:, :k].ravel(), k * rows),
                 (len(graph),) * 2,
             )
             for k in c.NEIGHBOURHOODS
@@ -45,13 +52,11 @@ class Forecaster:
 
     def fit(self, edges: Edges, moves: Array, splits: Array) -> Forecast:
         """Return the forecast, given the probability of each move and each split."""
-        graph, count = self._graph, len(self._graph)
+        graph, count, frame = self._graph, len(self._graph), self._graph.cells.frame
         (pairs, moves), (triples, splits) = (
-            (own[kept], belief[kept])
+            (own.compress(kept, 0), belief[kept])
             for own, belief in ((edges.moves, moves), (edges.splits, splits))
-            for kept in [
-                (belief > c.LEAST_WEIGHT) & (np.diff(graph.cells.frame[own[:, :2]])[:, 0] == 1)
-            ]
+            for kept in [(belief > c.LEAST_WEIGHT) & (frame[own[:, 1]] - frame[own[:, 0]] == 1)]
         )
         if not len(pairs):
             return graph.forecast
@@ -68,12 +73,14 @@ class Forecaster:
             np.append(early, triples[:, 0]),
             np.vstack([steps, graph.displacement(triples)]),
         )
-        weights = np.append(moves, splits) * _trust(length(both - graph.forecast.step[sources]))
+        weights = np.append(moves, splits) * _trust(
+            length(both - graph.forecast.step.take(sources, 0))
+        )
         around = self._around(sources, both, weights)
         outward = np.subtract(*graph.cells.centre[triples[:, 1:].T])
         parting = sum_by(newborn, np.vstack([outward, -outward]) * share[:, None], count)
         trust = weights[: len(pairs)]
-        own = before((steps - around[-1][early]) * (trust / moves)[:, None])
+        own = before((steps - around[-1].take(early, 0)) * (trust / moves)[:, None])
         step = self._regress("step", [*around, own, parting], early, steps, trust)
 
         small = np.minimum(graph.relative_size, 0)
@@ -85,7 +92,7 @@ class Forecaster:
 
         def scale(name: str, errors: Array) -> Array:
             """Return each hypothesis's likely error, over a typical one's."""
-            logs = np.log(errors + np.median(errors) / 2 + 1e-6)
+            logs = np.log(errors + ranked(errors, 0.5) / 2 + 1e-6)
             logs -= np.average(logs, weights=moves)
             cues = [
                 *self._around(early, logs, moves),
@@ -97,28 +104,30 @@ class Forecaster:
             ]
             return np.exp(self._regress(name, cues, early, logs, moves).clip(*c.ERROR_RANGE))
 
-        stray = scale("stray", length(steps - step[early]))
+        stray = scale("stray", length(steps - step.take(early, 0)))
         return Forecast(step, stray, growth, scale("unrest", abs(grown - growth[early])))
 
     def _around(self, rows: Array, values: Array, weights: Array) -> list[Array]:
         """Return the neighbours' mean value in each neighbourhood, shrunk where few are known."""
         count = len(self._graph)
         known, sums = np.bincount(rows, weights, count), sum_by(rows, (values.T * weights).T, count)
+        sums, known = sums.astype(np.float32), known.astype(np.float32)
         return [((mean @ sums).T / (mean @ known + 0.1)).T for mean in self._means]
 
     def _regress(
         self, name: str, cues: Sequence[Array], rows: Array, values: Array, weights: Array
     ) -> Array:
         """Return a prediction for every hypothesis, from a ridge regression on `rows`."""
-        design = np.stack(cues, axis=-1)
-        x = design[rows].reshape(-1, len(cues))
+        every = len(rows) // (2 * c.SAMPLE) + 1
+        rows, values, weights = rows[::every], values[::every], every * weights[::every]
+        x = np.transpose([cue.take(rows, 0).ravel() for cue in cues])
         weighted = x.T * weights.repeat(len(x) // len(rows))
         ridge = c.PRIOR_EVENTS * np.maximum((x**2).mean(axis=0), (values**2).mean()) + 1e-9
         fit = solved(weighted @ x + np.diag(ridge), weighted @ values.ravel())
         self.coefficients[name] = fit.tolist()
-        return design @ fit
+        return sum((cue * factor for cue, factor in zip(cues, fit)), np.zeros(1))
 
 
 def _trust(errors: Array) -> Array:
     """As under Student's t, a large error says little about the next."""
-    return 1 / (1 + errors**2 / (c.FREEDOM * np.median(errors) ** 2 + 1e-12))
+    return 1 / (1 + errors**2 / (c.FREEDOM * ranked(errors, 0.5) ** 2 + 1e-12))

@@ -66,6 +66,7 @@ class Graph:
             self.amounts["intensity"] = cells.intensity
         sizes = np.log(cells.size / self.unit**self.ndim)
         self.relative_size = (sizes - np.median(sizes)) * bool(self.amounts)  # as a log ratio
+        self.radius = radius_of(cells.size, self.ndim)
         self.shape = shape_of(cells.covariance)
         self._mean_shape = self.shape.mean(axis=0)  # flat nuclei are all flat the same way
         self.shape -= self._mean_shape
@@ -106,74 +107,95 @@ class Graph:
 
     def displacement(self, edges: Array) -> Array:
         """Return the way from each edge's first hypothesis to the centre of its others."""
-        size, centre = self.cells.size[edges[:, 1:].T, None], self.cells.centre[edges[:, 1:].T]
-        return (centre * size).sum(axis=0) / size.sum(axis=0) - self.cells.centre[edges[:, 0]]
+        first, middle, *other = (self.cells.centre.take(rows, 0) for rows in edges.T)
+        if other:
+            middle += (other[0] - middle) * self._share(edges[:, 2], edges[:, 1])[:, None]
+        return middle - first
 
-    def surprises(self, edges: Array) -> Changes:
-        """Return how far each edge strays from the forecast, as a random walk would in a frame.
+    def _share(self, one: Array, other: Array) -> Array:
+        """Return the share of one part in the size of both."""
+        return 1 / (1 + self.cells.size[other] / self.cells.size[one])
 
-        `step` and `size` are as they come. In `own_step` and `own_size` the unit is the cell's own
-        likely error, and `stretch` is the log of the volume by which that stretches them.
+    def surprises(self, edges: Array, found: Changes) -> Changes:
+        """Return how far each edge's `changes` stray from the forecast, as in a single frame.
+
+        `step` is in radii. In `own_step` and `own_size` the unit is the cell's own likely error,
+        and `stretch` is the log of the volume by which that stretches them.
         """
-        cells, one = self.cells, edges[:, 0]
-        frames = cells.frame[edges[:, 1]] - cells.frame[one]
-        step, stray, growth, unrest = (
-            x[np.where(frames > 0, one, edges[:, 1])] for x in self.forecast
-        )
-        off = (self.displacement(edges) - step * np.sign(frames)[:, None]) / np.sqrt(abs(frames))[
-            :, None
-        ]
-        away = length(off)
-        found = {
-            "step": away / self.unit[one],
+        way = -1 if (np.diff(self.cells.frame[edges[:1, :2]]) < 0).any() else 1  # merges look back
+        step, stray, growth, unrest = (x.take(edges[:, int(way < 0)], 0) for x in self.forecast)
+        away = length(self.displacement(edges) - way * step) / np.sqrt(found["gap"] + 1.0)
+        surprises = {
+            "step": away / self.unit[edges[:, 0]],
             "own_step": away / stray,
             "stretch": self.ndim * np.log(stray),
         }
         if self.amounts:
-            found["size"] = np.log(cells.size[edges[:, 1:].T].sum(axis=0) / cells.size[one])
-            found["own_size"] = (found["size"] - growth * np.sign(frames)) / unrest
-            found["stretch"] += np.log(unrest)
-        return found
+            surprises["own_size"] = (found["size"] - way * growth) / unrest
+            surprises["stretch"] += np.log(unrest)
+        return _single(surprises)
 
     def changes(self, edges: Array) -> Changes:
         """Compare each edge's first hypothesis with its others, taken together."""
-        cells, one, others = self.cells, edges[:, 0], edges[:, 1:].T
+        cells, (one, *others) = self.cells, np.ascontiguousarray(edges.T)
         found = {
-            "gap": abs(cells.frame[others[0]] - cells.frame[one]) - 1,
-            **self.surprises(edges),
             "unit": self.ndim * np.log(self.unit[one]),
-            "clipped": cells.clipped[edges.T].any(axis=0).astype(int),
-            "lapses": abs(cells.bare[others] - cells.bare[one]).sum(axis=0),
-            **{name: np.log(x[others].sum(axis=0) / x[one]) for name, x in self.amounts.items()},
+            "lapses": sum(abs(cells.bare[rows] - cells.bare[one]) for rows in others),
+            **{
+                n: np.log(sum(x[rows] for rows in others) / x[one]) for n, x in self.amounts.items()
+            },
         }
-        shape = self.shape[others[0]]
         if len(others) == 2:
-            between, size = np.subtract(*cells.centre[others]), cells.size[others]
-            apart = np.maximum(length(between), 0.1)
-            along = (between[:, :, None] * between[:, None]).astype(np.float32)
-            found["apart"] = np.log(apart / self.unit[one])
-            found["contact"] = np.log(apart / radius_of(size, self.ndim).sum(axis=0))
-            found.update(
-                (f"unequal_{n}", np.log(np.divide(*x[others]))) for n, x in self.amounts.items()
-            )
-            if self.evidence.marker:
-                found["unequal_brightness"] = found["unequal_intensity"] - found["unequal_size"]
-            axis = shape_of(along)
-            found["mother_along"] = np.einsum("ni,ni->n", self.shape[one], axis)
-            found["parts_along"] = np.einsum("kni,ni->n", self.shape[others], axis) / 2
-            share = (size[0] / size.sum(axis=0))[:, None, None].astype(np.float32)
-            first, second = cells.covariance[others]
-            shape = (
-                shape_of(share * first + (1 - share) * (second + share * along)) - self._mean_shape
-            )
-        found["shape_before"], found["shape"] = length(self.shape[one]), length(shape)
-        found["shape_kept"] = np.einsum("ni,ni->n", self.shape[one], shape)
+            found.update(self._parts(others[0], others[1], self.unit[one]))
+        if self.amounts:
+            found.update(self._shapes(one, others))
+        found = {
+            **_single(found),
+            "gap": (abs(cells.frame[others[0]] - cells.frame[one]) - 1).astype(np.int8),
+            "clipped": cells.clipped[edges.T].any(axis=0).astype(np.int8),
+        }
+        return {**found, **self.surprises(edges, found)}
+
+    def _parts(self, first: Array, second: Array, unit: Array) -> Changes:
+        """Compare the two parts of splits or merges with each other."""
+        centre = self.cells.centre
+        apart = np.maximum(length(centre.take(first, 0) - centre.take(second, 0)), 0.1)
+        found = {
+            "apart": np.log(apart / unit),
+            "contact": np.log(apart / (self.radius[first] + self.radius[second])),
+            **{f"unequal_{n}": np.log(x[first] / x[second]) for n, x in self.amounts.items()},
+        }
+        if self.evidence.marker:
+            found["unequal_brightness"] = found["unequal_intensity"] - found["unequal_size"]
         return found
+
+    def _shapes(self, one: Array, others: list[Array]) -> Changes:
+        """Compare shapes with each other and, for two parts, with the axis between them."""
+        before, shape, *other = (self.shape.take(rows, 0) for rows in (one, *others))
+        found = {}
+        if other:
+            between = np.subtract(*self.cells.centre.take(others, 0), dtype=np.float32)
+            along = np.einsum("ni,nj->nij", between, between)
+            axis, share = shape_of(along), self._share(*others)[:, None, None].astype(np.float32)
+            found["mother_along"] = np.einsum("ni,ni->n", before, axis)
+            found["parts_along"] = np.einsum("ni,ni->n", shape + other[0], axis) / 2
+            first, second = self.cells.covariance.take(others, 0)
+            both = share * first + (1 - share) * (second + share * along)
+            shape = shape_of(both) - self._mean_shape
+        found["shape_before"], found["shape"] = length(before), length(shape)
+        found["shape_kept"] = np.einsum("ni,ni->n", before, shape)
+        return found
+
+
+def _single(changes: Changes) -> Changes:
+    """Single precision halves the memory, and the time of each logarithm."""
+    return {name: values.astype(np.float32, copy=False) for name, values in changes.items()}
 
 
 def shape_of(covariance: Array) -> Array:
     """Return each covariance without its size: S / trace(S) - I / d, flattened. A ball gives 0."""
     ndim = covariance.shape[-1]
-    trace = np.einsum("nii->n", covariance)[:, None, None]
-    shape = np.where(trace > 0, covariance / np.maximum(trace, 1e-12) - np.eye(ndim) / ndim, 0)
-    return shape.reshape(len(shape), ndim**2).astype(np.float32)
+    trace = np.einsum("nii->n", covariance)
+    shape = covariance.reshape(len(trace), ndim**2) / np.maximum(trace, 1e-12)[:, None]
+    shape[:, :: ndim + 1] -= ((trace > 0) / ndim)[:, None]
+    return shape

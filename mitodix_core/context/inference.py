@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
 from ..records.arrays import Array
+from ..system.parallel import together
 from . import constants as c
 from .beliefs import Beliefs, propagate
 from .cues import Cues, weigh_cues
@@ -45,14 +47,12 @@ def infer(graph: Graph, edges: Edges) -> Inference:
             model.add(over_gaps)
             beliefs, for_false_split = None, np.zeros(1)
         beliefs, genuine = _believe(model, for_division, for_false_split, beliefs)
-        splits, tracks = beliefs.edges[1], trace(graph, model.edges, beliefs, model.plausibility())
-        split_rate, for_false_split = false_split_rates(graph, model.edges, beliefs, *tracks)
-        if done >= c.PASSES[0]:
-            cues = weigh_cues(graph, model.edges.splits, *tracks, beliefs, genuine)
-            for_division = sum(cues.for_division.values(), np.zeros(1))
-            for_false_split = sum(cues.for_false_split.values(), for_false_split)
+        read = partial(_read_tracks, model, beliefs, model.plausibility(), genuine, done)
+        (split_rate, cues), _ = together(read, partial(model.refit_moves, beliefs))
+        for_division = sum(cues.for_division.values(), np.zeros(1))
+        for_false_split = sum(cues.for_false_split.values(), np.zeros(1))
         genuine = expit(model.division + for_division - model.false_split - for_false_split)
-        model.refit(beliefs, splits * genuine, split_rate)
+        model.refit(beliefs, beliefs.edges[1] * genuine, split_rate)
     beliefs, genuine = _believe(model, for_division, for_false_split, beliefs)
     past, future = trace(graph, model.edges, beliefs, model.plausibility())
     divisions = beliefs.edges[1] * genuine
@@ -65,6 +65,18 @@ def first_beliefs(graph: Graph, edges: Edges) -> Array:
     """Return each split's chance of being a division by the priors, with no look along tracks."""
     beliefs, genuine = _believe(Model(graph, edges), np.zeros(1), np.zeros(1), None)
     return beliefs.edges[1] * genuine
+
+
+def _read_tracks(
+    model: Model, beliefs: Beliefs, plausibility: Array, genuine: Array, done: int
+) -> tuple[float, Cues]:
+    """Return the rate of false splits, and the cues that are read after `done` passes."""
+    graph, edges = model.graph, model.edges
+    tracks, cues = trace(graph, edges, beliefs, plausibility), Cues({}, {}, {})
+    if done >= c.PASSES[0]:
+        cues = weigh_cues(graph, edges.splits, *tracks, beliefs, genuine)
+    split_rate, cues.for_false_split["merges"] = false_split_rates(graph, edges, beliefs, *tracks)
+    return split_rate, cues
 
 
 def _believe(

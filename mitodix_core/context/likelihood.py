@@ -8,7 +8,7 @@ from typing import Dict, Mapping
 import numpy as np
 from scipy.special import softmax
 
-from ..records.arrays import Array, length, sum_by
+from ..records.arrays import TINY, Array, length, sum_by
 from . import constants as c
 from .densities import Student, rate
 from .graph import Changes, Graph
@@ -35,6 +35,11 @@ def _fitted(prior: Density, found: Changes, weights: Array) -> Density:
     return {
         name: one.fitted(found[name][used], every * weights[used]) for name, one in prior.items()
     }
+
+
+def _never_required(ratio: Array) -> Array:
+    """Bound a log ratio from below. Its top is cut only where single precision ends."""
+    return np.log(np.exp(np.minimum(ratio, 80)) + np.float32(c.NEVER_REQUIRED))
 
 
 class Likelihood:
@@ -65,15 +70,12 @@ class Likelihood:
         )
         self._new_shape, self.shape_memory = self._any_shape, 0.0
         self._shape_variance = float((norms**2).mean()) / self._shapes + 1e-6
-        self._along = {"mother_along": 0.0, "parts_along": 0.0}
+        self._along = dict.fromkeys(["mother_along", "parts_along"] * self._has_shape, 0.0)
 
     def move(self, found: Changes) -> Array:
         """Return the log density of moves."""
-        return (
-            np.log(self._by_regime(found).sum(axis=0) + 1e-300)
-            - self._dilution(found)
-            - found["stretch"]
-        )
+        density = np.log(self._by_regime(found).sum(axis=0), dtype=float)
+        return density - self._dilution(found) - found["stretch"]
 
     def divide(self, found: Changes) -> Array:
         """Return the log density of splits as divisions."""
@@ -85,15 +87,15 @@ class Likelihood:
         )
         for name, mean in self._along.items():  # of two normal densities, about `mean` and about 0
             ratio = mean * (found[name] - mean / 2) / self._along_variance()
-            density += c.AXIS_WEIGHT * np.logaddexp(ratio, np.log(c.NEVER_REQUIRED))
+            density += c.AXIS_WEIGHT * _never_required(ratio)
         return density
 
     def mask_error(self, found: Changes) -> Array:
         """One mask moves like any cell, while the other frame has two masks for it."""
         return self.move(found) + _log_density(self.touching, found) + self._pair(found)
 
-    def fit_moves(self, found: Changes, weights: Array) -> None:
-        """Fit the densities of moves, given each one's probability."""
+    def fit_moves(self, found: Changes, weights: Array) -> float:
+        """Fit the moves, given each one's probability. Return a typical one's log density."""
         used = np.flatnonzero(weights > c.LEAST_WEIGHT)
         used, every = used[:: len(used) // c.SAMPLE + 1], len(used) // c.SAMPLE + 1
         found, weights = (
@@ -101,7 +103,7 @@ class Likelihood:
             every * weights[used],
         )
         for _ in range(2):
-            regimes = self._by_regime(found) + 1e-300
+            regimes = self._by_regime(found)
             shares = weights * regimes / regimes.sum(axis=0)
             calm = _fitted(self._prior(c.REGIMES["calm"][0]), found, shares[0])
             self.regimes[0] = calm
@@ -121,6 +123,8 @@ class Likelihood:
                 weights @ found["shape_kept"] / (weights @ found["shape_before"] ** 2 + 1e-6)
             )
             self._new_shape = self._any_shape.fitted(self._reshaping(found), weights)
+        likely = self.move(found)[weights > every / 2]
+        return float(likely.sum() / (len(likely) + 1 / every))
 
     def fit_divisions(self, found: Changes, weights: Array) -> None:
         """Fit the densities of divisions, given each split's probability of being one."""
@@ -162,16 +166,14 @@ class Likelihood:
         }
 
     def _by_regime(self, found: Changes) -> Array:
-        shares = np.log(self.regime_shares).T[:, found["clipped"]]
-        logs = shares + [_log_density(regime, found) for regime in self.regimes]
+        """Return the density (regime, move), times the regime's share. It is never 0."""
+        logs = np.array([_log_density(regime, found) for regime in self.regimes])
         if self._has_shape:
-            ratio = self._new_shape.log_density(
-                self._reshaping(found)
-            ) - self._any_shape.log_density(found["shape"])
-            logs += np.array(c.SHAPE_WEIGHTS)[:, None] * np.logaddexp(
-                ratio, np.log(c.NEVER_REQUIRED)
-            )
-        return np.exp(logs)
+            new, usual = self._new_shape, self._any_shape
+            ratio = new.log_density(self._reshaping(found)) - usual.log_density(found["shape"])
+            logs[0] += c.SHAPE_WEIGHT * _never_required(ratio)
+        shares = self.regime_shares.T.astype(np.float32).take(found["clipped"], axis=1)
+        return shares * np.exp(logs) + np.float32(TINY)
 
     def _by_form(self, found: Changes) -> Array:
         """Return the log weight (form, split) of an even, an uneven and an odd division."""
@@ -197,7 +199,7 @@ class Likelihood:
 
     def _reshaping(self, found: Changes) -> Array:
         """Return the length of (new shape - memory * old shape)."""
-        memory = self.shape_memory
+        memory = float(self.shape_memory)
         squared = (
             found["shape"] ** 2
             - 2 * memory * found["shape_kept"]
@@ -211,7 +213,7 @@ class Likelihood:
 
     def _dilution(self, found: Changes) -> Array:
         """Over a gap, a cell could have gone to more places."""
-        return self.ndim / 2 * np.log1p(found["gap"])
+        return self.ndim / 2 * np.log(found["gap"] + np.float32(1))
 
     def _pair(self, found: Changes) -> Array:
         """Turn a density of log separation into one of the vector between an unordered pair."""

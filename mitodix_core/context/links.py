@@ -23,7 +23,9 @@ class Links:
         shifts, gains = common_changes(masks, self.radii)
         self.drift, self.gains = shifts.cumsum(axis=0), gains.cumprod()  # since the first frame
         self.masks = self.steadied(masks)
-        self.edges, self.similarity = find_edges(*across_frames(masks, shifts, self.radii))
+        self.edges, self.similarity = find_edges(
+            *across_frames(masks, shifts, self.radii), rivals=False
+        )
 
     def steadied(self, cells: Hypotheses) -> Hypotheses:
         """Take drift and bleaching out of hypotheses of these frames."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Sequence
 
 import numpy as np
 from scipy.special import logit
 
-from ..imaging.masks import radius_of
 from ..records.arrays import TINY, Array, sum_by
+from ..system.parallel import together
 from . import constants as c
 from .beliefs import Beliefs, Weights
 from .densities import histogram_density, log_odds, rate
@@ -31,7 +32,12 @@ class Model:
     merge: Array
 
     def __init__(self, graph: Graph, edges: Edges) -> None:
-        self.graph, self.likelihood, self.forecaster = graph, Likelihood(graph), Forecaster(graph)
+        self.graph, self.edges = graph, edges
+        self.forecaster, self.likelihood, *self.changes = together(
+            partial(Forecaster, graph),
+            partial(Likelihood, graph),
+            *(partial(graph.changes, own) for own in edges),
+        )
         gaps = np.arange(1, c.GAPS[1] + 1)
         self._priors = {
             "division": np.array(c.DIVISION_RATE),
@@ -42,19 +48,20 @@ class Model:
             "division_gap": np.append(1, c.DIVISION_GAP_RATE / np.sqrt(gaps)),
             "kind": np.array(c.KIND_RATES),
         }
-        self.rates, self._typical_move = dict(self._priors), 0.0
+        self.rates = dict(self._priors)
         self._end_cues, self._end_prior = self._cues_of_ends()
         self._ends = [self._end_cues @ self._end_prior] * 2
-        self.edges, self.changes = edges, [graph.changes(own) for own in edges]
         between_masks = (graph.cells.kind[edges.moves] == MASK).all(axis=1)
         closeness = np.where(between_masks, -self.changes[0]["step"], -np.inf)
-        self._fit_moves(1.0 * (mutual_best(edges.moves, closeness, len(graph)) & between_masks))
+        likely = mutual_best(edges.moves, closeness, len(graph)) & between_masks
+        self._typical_move = self.likelihood.fit_moves(self.changes[0], 1.0 * likely)
         self._anything = self._population()
         self._weigh()
 
     def keep(self, kept: Sequence[Array]) -> None:
         """Drop the other edges."""
-        self.edges = Edges(*(own[rows] for own, rows in zip(self.edges, kept)))
+        kept = [np.flatnonzero(rows) for rows in kept]
+        self.edges = Edges(*(own.take(rows, 0) for own, rows in zip(self.edges, kept)))
         self.changes = [
             {k: v[rows] for k, v in own.items()} for own, rows in zip(self.changes, kept)
         ]
@@ -118,13 +125,17 @@ class Model:
         )
         return Weights(edges, real, appears, leaves)
 
-    def refit(self, beliefs: Beliefs, divisions: Array, split_rate: float) -> None:
-        """Fit all to the beliefs. `divisions` is each split's chance of being one."""
-        graph, (moves, splits, merges), cells = self.graph, beliefs.edges, beliefs.real.sum()
+    def refit_moves(self, beliefs: Beliefs) -> None:
+        """Fit the forecast and the moves to the beliefs. `refit` must follow."""
+        graph, (moves, splits, _) = self.graph, beliefs.edges
         graph.forecast = self.forecaster.fit(self.edges, moves, splits)
         for found, edges in zip(self.changes, self.edges):
-            found.update(graph.surprises(edges))
-        self._fit_moves(moves)
+            found.update(graph.surprises(edges, found))
+        self._typical_move = self.likelihood.fit_moves(self.changes[0], moves)
+
+    def refit(self, beliefs: Beliefs, divisions: Array, split_rate: float) -> None:
+        """Fit all else, and weigh anew. `divisions` is each split's chance of being one."""
+        graph, (moves, _, merges), cells = self.graph, beliefs.edges, beliefs.real.sum()
         self.likelihood.fit_divisions(self.changes[1], divisions)
         self.likelihood.fit_touching(self.changes[2], merges)
         kind, gaps = graph.cells.kind, c.GAPS[1] + 1
@@ -177,12 +188,6 @@ class Model:
         self.false_split = falling_apart + logs["split"] + logs["gap"][gap] + lapses[1]
         self.merge = fit.mask_error(merges) + logs["merge"] + lapses[2]
 
-    def _fit_moves(self, weights: Array) -> None:
-        self.likelihood.fit_moves(self.changes[0], weights)
-        likely = {name: values[weights > 0.5] for name, values in self.changes[0].items()}
-        densities = self.likelihood.move(likely)
-        self._typical_move = float(densities.sum() / (len(densities) + 1))
-
     def _population(self) -> Array:
         """Return the log density of a new cell: it could be anywhere, and like any other."""
         graph = self.graph
@@ -196,9 +201,7 @@ class Model:
     def _cues_of_ends(self) -> tuple[Array, Array]:
         """Return what may make a cell appear or leave, as (hypothesis, cue), and the priors."""
         graph, cells = self.graph, self.graph.cells
-        radius = (
-            radius_of(cells.size, graph.ndim) / graph.unit if graph.amounts else np.ones(len(graph))
-        )
+        radius = graph.radius / graph.unit if graph.amounts else np.ones(len(graph))
         slight = (
             (radius < c.SLIGHT_RADIUS)
             | (graph.evidence.marker & (cells.contrast < c.SLIGHT_CONTRAST))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import numpy as np
-from scipy.spatial import cKDTree
+from itertools import chain
 
-from ..records.arrays import Array, length
+import numpy as np
+
+from ..records.arrays import Array, length, tree_of
 from ..records.divisions import Doubt, Flag
 from . import constants as c
 from .inference import Inference
@@ -46,13 +47,18 @@ def _tripolar(found: Inference, chosen: Array) -> Array:
     spacetime = graph.places().spacetime()
     middles = np.column_stack([cells.centre[mother], spacetime[daughters[0], -1]])
     slack = 1 if graph.evidence.marker else c.THIRD_SLACK
-    beside = np.zeros(len(chosen), bool)
-    for i, near in enumerate(cKDTree(spacetime[new]).query_ball_point(middles, c.THIRD_REACH)):
-        others = np.setdiff1d(new[near], daughters[:, i])
-        away = length(cells.centre[np.append(daughters[:, i], others)] - cells.centre[mother[i]])
-        third = amount[others[graph.evidence.marker | (away[2:] < c.THIRD_AWAY * away[:2].max())]]
-        lack = total[mother[i]] - amount[daughters[:, i]].sum()
-        beside[i] = ((third > lighter[i] / 2) & (abs(lack - third) < slack * lack)).any()
+    near = tree_of(spacetime[new]).query_ball_point(middles, c.THIRD_REACH)
+    split, third = np.arange(len(near)).repeat([*map(len, near)]), new[[*chain(*near)]]
+    trio = np.vstack([daughters[:, split], third])
+    away = length(cells.centre[trio] - cells.centre[mother[split]])
+    lack = total[mother[split]] - amount[trio[:2]].sum(axis=0)
+    fits = (
+        (trio[:2] != third).all(axis=0)
+        & (graph.evidence.marker | (away[2] < c.THIRD_AWAY * away[:2].max(axis=0)))
+        & (amount[third] > lighter[split] / 2)
+        & (abs(lack - amount[third]) < slack * lack)
+    )
+    beside = np.bincount(split[fits], minlength=len(chosen)) > 0
     return within.any(axis=0) | beside
 
 

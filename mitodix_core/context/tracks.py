@@ -49,7 +49,7 @@ class Direction:
         """
         averages = values.copy()
         for rows in self.frames:
-            averages[rows] += keep * (averages[self.step[rows]] - values[rows])
+            averages[rows] += keep * (averages.take(self.step[rows], 0) - values[rows])
         return averages
 
     def greatest(self, values: Array) -> Array:
