@@ -94,7 +94,7 @@ def _opened(blurred: Array, radius: Array) -> Array:
 
 def background(image: Array, free: Array, radius: Array) -> Array:
     """Interpolate the medians of `free` pixels in tiles. `radius` is in pixels along each axis."""
-    stride = np.maximum(radius // 2, 1).astype(int)
+    stride = np.maximum(radius // 3, 1).astype(int)
     # Centred samples, so that a flipped frame gets nearly the same background.
     sampled = tuple(slice((n - 1) % s // 2, None, s) for n, s in zip(image.shape, stride))
     values = np.where(free[sampled], image[sampled], np.nan)

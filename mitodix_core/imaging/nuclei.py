@@ -26,7 +26,7 @@ def smoothed(signal: Array, radius: Array) -> tuple[Array, float]:
     """Return the signal, smoothed as its noise requires, and the least level of a nucleus."""
     for share in (1 / 8, 1 / 5, 1 / 3):
         smooth = blur(signal, radius * share)
-        some = smooth.ravel()[:: max(smooth.size // 20_000, 7) | 1]
+        some = smooth.ravel()[:: max(smooth.size // 50_000, 7) | 1]
         low, bright = ranked(some, [0.1, 0.99])
         floor = max(NOISE_MARGIN * -low, DIMMEST * bright, TINY)
         if NOISE_MARGIN * -low < ranked(some[some >= min(floor, bright)], 0.5) / 3:

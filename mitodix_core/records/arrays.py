@@ -67,8 +67,14 @@ def length(vectors: Array) -> Array:
 
 
 def ranked(values: Array, shares: float | Sequence[float]) -> Array:
-    """Return the values below which these shares lie: quantiles, at a tenth of numpy's cost."""
-    return np.sort(values, axis=None)[np.multiply(shares, values.size - 1).round().astype(int)]
+    """Return quantiles. For some thousand values, `np.quantile` spends most of its time on set-up.
+
+    >>> ranked(np.array([4, 1, 2, 9]), [0, 0.5, 1]).tolist()
+    [1.0, 3.0, 9.0]
+    """
+    ordered, at = np.sort(values, axis=None), np.multiply(shares, values.size - 1)
+    below, above = (ordered[way(at).astype(int)] for way in (np.floor, np.ceil))
+    return below + (above - below) * (at % 1)
 
 
 def median_by(groups: Array, values: Array, count: int) -> Array:
