@@ -18,6 +18,7 @@ from ..records.arrays import Array
 from ..records.errors import InputError
 from ..records.movie import Frames, InMemory, Movie, Progress, as_movie, check_lengths, name_of
 from ..records.settings import Settings
+from ..system.parallel import with_threads
 from .result import Result
 from .session import Session
 
@@ -121,7 +122,8 @@ def detect(
     for title, frames in channels.items():
         check_lengths(movie or given["points"], frames, f"channel {title}")
     parents = None if lineage is None else read_parents(Path(lineage))
-    return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
+    with with_threads(threads):
+        return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
 
 
 def _rows_of(points: Any) -> Array:

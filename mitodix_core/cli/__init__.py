@@ -69,7 +69,7 @@ def _run(options: argparse.Namespace, prepare: Callable[[], None] = lambda: None
 def program() -> int:
     """Run as a process of its own, which a scheduler or Fiji may ask to stop."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The matrices are small: BLAS's own threads would only take the cores from ours.
+    # BLAS's own threads are never used, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # any path can print
     status = _run(_parse(None), load_libraries)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..imaging.masks import runs_of
-from ..records.arrays import Array, Table, sum_by
+from ..records.arrays import Array, Table, runs_of, sum_by
 from . import constants as c
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import scipy  # which loads ndimage on first use
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array, sum_by, weighted_median
+from ..records.arrays import Array, runs_of, sum_by, weighted_median
 from ..records.movie import Shot
-from .masks import Masks, runs_of
+from .masks import Masks
 from .meaning import DOTS, read_masks
 
 CUBIC = 1.25  # cells are this far from round by themselves

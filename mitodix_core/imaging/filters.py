@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import product
 from typing import Iterator
 
@@ -18,14 +19,17 @@ def _shifts(image: Array, axis: int, step: int) -> Iterator[tuple[tuple[slice, .
 
 def extreme(pick: np.ufunc, image: Array, reach: Array) -> Array:
     """Return the maximum or minimum within `reach` pixels along each axis."""
-    for axis, far in enumerate(np.rint(reach).astype(int).tolist()):
-        done = 0
-        while done < far:
-            step, before, image = min(done + 1, far - done), image, image.copy()
-            for here, there in _shifts(image, axis, step):
-                pick(image[here], before[there], out=image[here])
-            done += step
-    return image
+    far = np.rint(reach).astype(int).tolist()
+    padded = np.pad(image, [(one, one) for one in far], "edge")
+    flat, spare, known = padded.ravel(), np.empty(padded.size, padded.dtype), padded.size
+    # Each pixel gathers from those after it, over a window that doubles at each step.
+    for axis, whole in enumerate(2 * one + 1 for one in far):
+        width, stride = 1, math.prod(padded.shape[axis + 1 :])
+        while step := min(width, whole - width):
+            width, known = width + step, known - step * stride
+            pick(flat[:known], flat[step * stride :][:known], out=spare[:known])
+            flat, spare = spare, flat
+    return flat.reshape(padded.shape)[tuple(map(slice, image.shape))].copy()
 
 
 def blur(image: Array, sigma: Array) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array
+from ..records.arrays import Array, runs_of
 from ..records.errors import InputError
 from ..records.movie import Shot
 from ..records.settings import Settings
@@ -16,7 +16,7 @@ from .background import less_background
 from .checks import check_cell_count, check_frame_size, check_labels
 from .discs import discs_at, draw_discs, radius_around, radius_between
 from .grid import Grid
-from .masks import Masks, runs_of
+from .masks import Masks
 from .meaning import DOTS, EMPTY, STAMP, read_masks
 
 EMPTY_FRAME_RADIUS = 10.0  # an empty frame still needs a grid; nothing is measured on it

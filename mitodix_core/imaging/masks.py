@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from ..records.arrays import Array, Table, weighted_median
+from ..records.arrays import Array, Table, runs_of, weighted_median
 
 NO_LABEL = 0
 # Sizes over the typical one. The small daughter of a 5 to 1 division is born at about a tenth.
@@ -75,17 +75,6 @@ def recode(image: Array, old: Array, new: Array) -> Array:
 def radius_of(size: Array | float, ndim: int) -> Array:
     """Return the radius of a disc or ball of this area or volume."""
     return np.power(size / (np.pi if ndim == 2 else 4 / 3 * np.pi), 1 / ndim)
-
-
-def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:
-    """Return the flat start and length of each run along the rows in which no image changes."""
-    flat, starts_here = image.ravel(), np.empty(image.size + 1, bool)
-    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:-1])
-    for flat in map(np.ravel, others):
-        starts_here[1:-1] |= flat[1:] != flat[:-1]
-    starts_here[:: image.shape[-1]] = True
-    starts = np.flatnonzero(starts_here)
-    return starts[:-1], starts[1:] - starts[:-1]
 
 
 def measure_masks(labels: Array, aspect: Array) -> Masks:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..records.arrays import TINY, Array, Table, sum_by
+from ..records.arrays import TINY, Array, Table, runs_of, sum_by
 from .grid import Grid
-from .masks import runs_of
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import scipy  # which loads ndimage on first use
 
-from ..records.arrays import TINY, Array, ranked
+from ..records.arrays import TINY, Array, ranked, runs_of
 from .borders import borders
 from .filters import blur, climb, depth_in, extreme
-from .masks import narrow, radius_of, runs_of
+from .masks import narrow, radius_of
 
 PEAK_EDGE, PLATEAU_EDGE = 0.4, 0.3  # share of a nucleus's level at its outline
 NOISE_MARGIN = 5  # standard deviations above the background

@@ -9,8 +9,8 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ..records.arrays import Array
-from .masks import Masks, measure_runs, narrow, runs_of
+from ..records.arrays import Array, runs_of
+from .masks import Masks, measure_runs, narrow
 
 
 def joined(count: int, first: Array, second: Array) -> Array:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..records.arrays import Array
+from ..records.arrays import Array, runs_of
 from .background import background, haze, imaged
 from .borders import widen
 from .filters import blur, extreme, stretch
 from .grid import Grid
-from .masks import narrow, radius_of, runs_of
+from .masks import narrow, radius_of
 from .nuclei import LARGEST, NOISE_MARGIN, find_nuclei, smoothed
 
 CLIPPED = 0.1  # share of the pixels at the least value, from which the camera has clipped them

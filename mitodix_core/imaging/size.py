@@ -16,6 +16,7 @@ from scipy.spatial import cKDTree
 from ..records.arrays import Array, Table, concatenate, weighted_median
 from ..records.movie import Frames
 from ..records.settings import Settings
+from ..system.parallel import in_threads, thread_count
 from .background import imaged
 from .filters import blur, extreme
 from .frame import checked_aspect
@@ -35,12 +36,16 @@ FLATTEST = 6  # the ratio of a blob's two curvatures; a ridge or an edge has mor
 
 def movie_radius(images: Frames, settings: Settings) -> float:
     """Return the radius of the nuclei, from a few frames from all through the movie."""
-    radii = []
-    for t in np.unique(np.linspace(0, len(images) - 1, 5).astype(int)).tolist():
+
+    def radius_in(t: int) -> float | None:
         image = np.asarray(images[t])
         aspect = checked_aspect(t, image, settings)
-        if radius := blob_radius(image, aspect):
-            radii.append(_outgrown(radius, image, aspect))
+        radius = blob_radius(image, aspect)
+        return radius and _outgrown(radius, image, aspect)
+
+    times = np.unique(np.linspace(0, len(images) - 1, 5).astype(int)).tolist()
+    found = in_threads(radius_in, times, thread_count(None, np.shape(images[0])))
+    radii = [radius for radius in found if radius]
     # In whole steps, which are all that it can tell apart: like movies then get one radius.
     steps = np.log(np.median(radii or SMALLEST_RADIUS) / SMALLEST_RADIUS) / np.log(STEP)
     return float(SMALLEST_RADIUS * STEP ** max(round(steps), 0))

@@ -96,6 +96,17 @@ def weighted_median(values: Array, weights: Array) -> float:
     return float(values[order[np.searchsorted(below, below[-1] / 2)]])
 
 
+def runs_of(image: Array, *others: Array) -> tuple[Array, Array]:
+    """Return the flat start and length of each run along the rows in which no image changes."""
+    flat, starts_here = image.ravel(), np.empty(image.size + 1, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_here[1:-1])
+    for flat in map(np.ravel, others):
+        starts_here[1:-1] |= flat[1:] != flat[:-1]
+    starts_here[:: image.shape[-1]] = True
+    starts = np.flatnonzero(starts_here)
+    return starts[:-1], starts[1:] - starts[:-1]
+
+
 def box_around(centre: Array, reach: Array | float, shape: Sequence[int]) -> tuple[slice, ...]:
     """Return the part of an array within `reach` pixels of a point."""
     ends = np.clip([np.floor(centre - reach), np.ceil(centre + reach) + 1], 0, shape).astype(int)

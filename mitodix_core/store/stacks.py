@@ -8,6 +8,7 @@ import numpy as np
 import tifffile
 
 from ..records.movie import Frames
+from ..system.parallel import thread_count
 
 
 def write_labels(path: Path, labels: Frames) -> None:
@@ -22,4 +23,5 @@ def write_labels(path: Path, labels: Frames) -> None:
         imagej=True,
         metadata={"axes": "T" + "ZYX"[-len(shape) :]},
         compression="zlib",
+        maxworkers=thread_count(None, shape),
     )

@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, Callable, Generator, Generic, Iterable, Iterator, Sequence, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
@@ -25,10 +27,14 @@ def cores() -> int:
 
 @contextmanager
 def with_threads(chosen: int | None) -> Iterator[None]:
-    """Let the user's choice hold for all work that is started within."""
+    """Let the user's choice hold for all work that is started within.
+
+    The matrices are small, so BLAS's own threads would only spin on the cores that ours need.
+    """
     token = _CHOSEN.set(chosen)
     try:
-        yield
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         _CHOSEN.reset(token)
 
@@ -75,5 +81,4 @@ def in_threads(
 
 def together(*tasks: Callable[[], Any]) -> list[Any]:
     """Run tasks that do not depend on each other, and return their outcomes in order."""
-    with ThreadPoolExecutor(min(thread_count(None, ()), len(tasks))) as pool:
-        return [future.result() for future in [pool.submit(task) for task in tasks]]
+    return list(in_threads(lambda task: task(), tasks, min(thread_count(None, ()), len(tasks))))

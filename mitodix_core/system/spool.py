@@ -5,16 +5,15 @@ from __future__ import annotations
 import tempfile
 import threading
 import weakref
-import zlib
 from pathlib import Path
 from typing import Any, Sequence
 
 import numpy as np
 
-from ..records.arrays import Array
+from ..records.arrays import Array, runs_of
 from ..records.movie import Movie
 
-SPARSE = 0.5  # share of zeros from which a frame, such as a label image, is worth compressing
+SPARSE = 0.5  # share of zeros from which a frame, such as a label image, may be shorter as runs
 
 
 class Spool(Movie):
@@ -25,21 +24,30 @@ class Spool(Movie):
         self._file = tempfile.TemporaryFile(prefix="mitodix-")  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
-        self._index: dict[int, tuple[int, int, bool, np.dtype[Any], tuple[int, ...]]] = {}
+        self._index: dict[int, tuple[tuple[int, ...], list[tuple[int, int, np.dtype[Any]]]]] = {}
 
     def __setitem__(self, t: int, frame: Array) -> None:
-        data, packed = frame.tobytes(), bool(np.count_nonzero(frame) < SPARSE * frame.size)
-        data = zlib.compress(data, 1) if packed else data
+        parts = [frame.ravel()]
+        if frame.size and np.count_nonzero(frame) < SPARSE * frame.size:
+            starts, runs = runs_of(frame)
+            packed = [parts[0][starts], runs.astype(np.min_scalar_type(frame.shape[-1]))]
+            parts = min(parts, packed, key=lambda some: sum(part.nbytes for part in some))
         with self._lock:
-            self._index[t] = self._file.seek(0, 2), len(data), packed, frame.dtype, frame.shape
-            self._file.write(data)
+            places = []
+            for part in parts:
+                places.append((self._file.seek(0, 2), part.nbytes, part.dtype))
+                self._file.write(part.data)
+            self._index[t] = frame.shape, places
 
     def __len__(self) -> int:
         return len(self._index)
 
     def __getitem__(self, t: int) -> Array:
-        start, size, packed, dtype, shape = self._index[range(len(self))[t]]
+        shape, places = self._index[range(len(self))[t]]
+        values, *runs = (self._read(*place) for place in places)
+        return (values.repeat(*runs) if runs else values).reshape(shape)
+
+    def _read(self, start: int, size: int, dtype: np.dtype[Any]) -> Array:
         with self._lock:
             self._file.seek(start)
-            data = self._file.read(size)
-        return np.frombuffer(zlib.decompress(data) if packed else data, dtype).reshape(shape)
+            return np.frombuffer(self._file.read(size), dtype)
