@@ -12,7 +12,7 @@ RUN, REVIEWED, DECISIONS = "run.json", "reviewed", "decisions.json"
 REPORT, PICTURES, OWN_MASKS = "report.html", "pictures.zip", "mitodix-labels.tif"
 ANNOTATE, HYPERSTACK = "annotate.html", "trackmate.tif"
 EVENT_ROIS, TRACK_ROIS = r"event \d+ (mother|daughter[12])", r"Mitodix track \d+"  # their names
-DOWNLOADS = "[!.]*-decisions-*.json", "[!.]*-set-aside-*.json"  # as the report names them
+DOWNLOADS = "[!.]*decisions-*.json", "[!.]*set-aside-*.json"  # as the report names them
 NOT_SAVED = "mitodix-not-saved.txt"  # why an export is missing
 COLOURS = (255, 176, 0), (0, 200, 255), (0, 200, 255)  # by role; apart in colour blindness too
 
