@@ -19,7 +19,7 @@ from ..imaging.masks import radius_of
 from ..imaging.meaning import INSTANCES
 from ..imaging.segmentation import segment
 from ..imaging.size import movie_radius
-from ..records.arrays import Array, best_by, concatenate, weighted_median
+from ..records.arrays import Array, best_by, concatenate, join_in_place, weighted_median
 from ..records.cells import Cells, Moves, elongation
 from ..records.divisions import ROLES, NearMiss
 from ..records.errors import InputError
@@ -228,7 +228,7 @@ class CellMethod(Method):
             *decide(map(self._as_measured, candidates), self.settings, self.cells_per_frame),
             cue_names,
             {"radius": self.radius if self._radii else None, **self._estimated, **estimated},
-            concatenate(self._cells),
+            join_in_place(self._cells),
             moves,
             list(self.cells_per_frame),
             self._channel_names,

@@ -151,6 +151,7 @@ DEATH_SHARE = 0.02  # prior, of what looks like a division
 TEMPERATURE = 1.5  # divides all log weights: loops in the graph make the messages too sure
 PASSES = 2, 3  # of belief propagation and refitting: before the cues are read, and with them
 FIRST_ROUNDS, ROUNDS = 30, 15  # of messages: from nothing, and from those of the last pass
+VAST = 200_000  # hypotheses, from which two steps at once would take too much memory
 FAR_FETCHED = 8  # log odds against a move, beside a typical one, at which no track follows it
 
 # From edges to events

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from ..records.arrays import Array, length, ranked, solved, sum_by, tree_of
+from ..system.parallel import in_blocks
 from . import constants as c
 from .edges import FRAMES_APART, Edges
 from .graph import Forecast, Graph
@@ -23,28 +24,26 @@ class Forecaster:
     def __init__(self, graph: Graph) -> None:
         self._graph, masks = graph, np.flatnonzero(graph.cells.kind == MASK)
         where, most = graph.places().spacetime(), max(c.NEIGHBOURHOODS)
-        apart, near = tree_of(where[masks]).query(
-            where, most + 1, distance_upper_bound=FRAMES_APART / 2
-        )
-        # The nearest is the cell itself, or the mask that it is a rival of.
-        near, apart = (
-            np.append(masks, 0).astype(np.int32)[near[:, 1:]],
-            apart[:, 1:].astype(np.float32),
-        )
-        towards = [
-            (along.take(near) - along[:, None]) / (apart + np.float32(1e-6))
-            for along in graph.cells.centre.T.astype(np.float32, order="C")
-        ]
+        tree, axes = tree_of(where[masks]), graph.cells.centre.T.astype(np.float32, order="C")
+        masks, near = np.append(masks, 0), np.empty((len(graph), most), np.int32)
+        closeness = np.empty(near.shape, np.float32)
         # Near 0 amid other cells, and 0.6 at their rim.
-        self.rim = [
-            length(np.transpose([np.einsum("nk->n", one[:, :k]) for one in towards])) / k
-            for k in c.NEIGHBOURHOODS
-        ]
-        rows = np.arange(len(graph) + 1, dtype=np.int32)
+        self.rim = np.empty((len(c.NEIGHBOURHOODS), len(graph)), np.float32)
+
+        def look_around(rows: slice) -> None:
+            apart, found = tree.query(where[rows], most + 1, distance_upper_bound=FRAMES_APART / 2)
+            # The nearest is the cell itself, or the mask that it is a rival of.
+            apart, found = apart[:, 1:].astype(np.float32), masks[found[:, 1:]]
+            near[rows], closeness[rows] = found, 1 / (1 + apart)
+            towards = np.array([(x.take(found) - x[rows, None]) / (apart + 1e-6) for x in axes])
+            for rim, k in zip(self.rim, c.NEIGHBOURHOODS):
+                rim[rows] = length(np.einsum("ink->ni", towards[:, :, :k])) / k
+
+        in_blocks(look_around, len(graph), 4096)
+        starts = np.arange(len(graph) + 1, dtype=np.int32)
         self._means = [  # each takes values of all hypotheses to sums over the neighbours
             csr_matrix(
-                ((1 / (1 + apart[:, :k])).ravel(), near[:, :k].ravel(), k * rows),
-                (len(graph),) * 2,
+                (closeness[:, :k].ravel(), near[:, :k].ravel(), k * starts), (len(graph),) * 2
             )
             for k in c.NEIGHBOURHOODS
         ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..imaging.masks import radius_of
 from ..records.arrays import Array, length
+from ..system.parallel import in_blocks
 from .edges import Edges, Places, find_edges
 from .evidence import Evidence
 from .hypotheses import Hypotheses
@@ -53,9 +54,11 @@ class Graph:
             centre=cells.centre / radius,
             size=size / radius**self.ndim,
             covariance=covariance / np.float32(radius**2),
-            margin=cells.margin / radius,
+            margin=cells.margin / float(radius),
         )
-        self.unit = (radii / radius)[cells.frame]  # cells may shrink as the movie goes on
+        self.unit = (radii / radius).astype(np.float32)[
+            cells.frame
+        ]  # cells may shrink as the movie goes on
         self.density = (
             np.bincount(cells.frame, cells.kind == MASK)[cells.frame].clip(1)
             / field
@@ -137,6 +140,18 @@ class Graph:
 
     def changes(self, edges: Array) -> Changes:
         """Compare each edge's first hypothesis with its others, taken together."""
+        found = {
+            name: np.empty(len(edges), x.dtype) for name, x in self._changes(edges[:0]).items()
+        }
+
+        def fill(rows: slice) -> None:
+            for name, values in self._changes(edges[rows]).items():
+                found[name][rows] = values
+
+        in_blocks(fill, len(edges))
+        return found
+
+    def _changes(self, edges: Array) -> Changes:
         cells, (one, *others) = self.cells, np.ascontiguousarray(edges.T)
         found = {
             "unit": self.ndim * np.log(self.unit[one]),

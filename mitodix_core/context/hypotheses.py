@@ -47,13 +47,13 @@ def find_hypotheses(frame: Frame, *, rivals: bool) -> tuple[Hypotheses, Conflict
     """
     masks, count, ndim = frame.masks, len(frame.masks), len(frame.grid.shape)
     own = Outlines(
-        np.full(count, MASK),
-        np.arange(count),
+        np.full(count, MASK, np.int8),
+        np.arange(count, dtype=np.int32),
         masks.centre,
         masks.size,
         masks.clipped,
-        wholeness(masks.size / frame.radius**ndim, ndim),
-        np.zeros(count),
+        wholeness(masks.size / frame.radius**ndim, ndim).astype(np.float32),
+        np.zeros(count, np.float32),
         np.zeros(count, bool),
     )
     if not (frame.has_image and count):
@@ -90,7 +90,10 @@ def wholeness(size: Array, ndim: int) -> Array:
 def _hypotheses(
     frame: Frame, outlines: Outlines, mass: Array, energy: Array, spread: Array, *, floor: float
 ) -> Hypotheses:
-    intensity, spread = np.maximum(mass, c.DARKEST * floor * outlines.size), spread.astype("f4")
+    intensity, spread = (
+        np.maximum(mass, c.DARKEST * floor * outlines.size),
+        spread.astype(np.float32),
+    )
     brightness, count = np.maximum(energy / intensity, c.DARKEST * floor), len(outlines)
     far = np.multiply(frame.grid.shape, frame.grid.aspect) - 1 - outlines.centre
     return Hypotheses(
@@ -99,13 +102,13 @@ def _hypotheses(
         label=np.append(frame.masks.label, NO_LABEL)[outlines.mask],
         # A rival counts only where the light is a marker, and the light then gives its shape.
         covariance=np.concatenate([frame.masks.covariance, spread[len(frame.masks) :]]),
-        margin=np.minimum(outlines.centre, far)[:, -2:].min(axis=1),
-        level=np.zeros(count),
-        texture=np.zeros(count),
+        margin=np.minimum(outlines.centre, far)[:, -2:].min(axis=1).astype(np.float32),
+        level=np.zeros(count, np.float32),
+        texture=np.zeros(count, np.float32),
         intensity=intensity,
         brightness=brightness,
         light_covariance=spread,
-        contrast=brightness / floor,
-        lobes=np.zeros(count, int),
+        contrast=(brightness / floor).astype(np.float32),
+        lobes=np.zeros(count, np.int16),
         confirmed=np.zeros(count, bool),
     )

@@ -7,7 +7,6 @@ from typing import Sequence
 
 import numpy as np
 
-from ..records.arrays import concatenate
 from .drift import across_frames, common_changes
 from .edges import find_edges
 from .hypotheses import Hypotheses
@@ -16,10 +15,9 @@ from .hypotheses import Hypotheses
 class Links:
     """An edge depends on its own two frames alone, so any run of them gives the same edges."""
 
-    def __init__(self, frames: Sequence[Hypotheses], radii: Sequence[float]) -> None:
-        """Take the masks of each frame, and its typical radius."""
-        masks, self.radii = concatenate(frames), np.array(radii)
-        masks = replace(masks, frame=np.arange(len(frames)).repeat(list(map(len, frames))))
+    def __init__(self, masks: Hypotheses, radii: Sequence[float]) -> None:
+        """Take the masks of frames that count from 0, and each frame's typical radius."""
+        self.radii = np.array(radii)
         shifts, gains = common_changes(masks, self.radii)
         self.drift, self.gains = shifts.cumsum(axis=0), gains.cumprod()  # since the first frame
         self.masks = self.steadied(masks)

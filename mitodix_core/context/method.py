@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..analysis.method import CellMethod, Light
 from ..imaging.frame import Frame
-from ..records.arrays import Array, length
+from ..records.arrays import Array, concatenate, join_in_place, length
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
 from ..records.divisions import Division, NearMiss, cells_at
 from ..records.settings import Settings
@@ -83,13 +83,16 @@ class Context(CellMethod):
         return splits, first_beliefs(graph, links.edges)
 
     def _last_two(self) -> Links:
-        self._last_links = self._last_links or Links(self._masks_found[-2:], self._frame_radii[-2:])
+        if self._last_links is None:
+            masks, first = concatenate(self._masks_found[-2:]), len(self._frame_radii) - 2
+            masks = replace(masks, frame=masks.frame - first)
+            self._last_links = Links(masks, self._frame_radii[first:])
         return self._last_links
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
-        links = Links(self._masks_found, self._frame_radii)
+        links = Links(join_in_place(self._masks_found), self._frame_radii)
         marker = self._given.image and follows_cells(links) and outlines_cells(self._witnesses())
         outlines = self._given.outlines and has_outlines(links.masks)
         # Discs around points are no outlines, so they can earn no trust.

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any, Sequence
 
 import numpy as np
 from scipy.special import logit
 
 from ..records.arrays import TINY, Array, sum_by
-from ..system.parallel import together
 from . import constants as c
 from .beliefs import Beliefs, Weights
 from .densities import histogram_density, log_odds, rate
@@ -33,11 +31,8 @@ class Model:
 
     def __init__(self, graph: Graph, edges: Edges) -> None:
         self.graph, self.edges = graph, edges
-        self.forecaster, self.likelihood, *self.changes = together(
-            partial(Forecaster, graph),
-            partial(Likelihood, graph),
-            *(partial(graph.changes, own) for own in edges),
-        )
+        self.forecaster, self.likelihood = Forecaster(graph), Likelihood(graph)
+        self.changes = [graph.changes(own) for own in edges]
         gaps = np.arange(1, c.GAPS[1] + 1)
         self._priors = {
             "division": np.array(c.DIVISION_RATE),
@@ -62,9 +57,9 @@ class Model:
         """Drop the other edges."""
         kept = [np.flatnonzero(rows) for rows in kept]
         self.edges = Edges(*(own.take(rows, 0) for own, rows in zip(self.edges, kept)))
-        self.changes = [
-            {k: v[rows] for k, v in own.items()} for own, rows in zip(self.changes, kept)
-        ]
+        for own, rows in zip(self.changes, kept):
+            for name in own:  # one at a time, since this is when memory is fullest
+                own[name] = own[name][rows]
         rows = kept[0], kept[1], kept[1], kept[2]
         self.move, self.division, self.false_split, self.merge = (
             weight[r]
@@ -215,4 +210,6 @@ class Model:
             (np.log(radius).clip(-1, 1) * 2, 0),
             *((2 * rim, 0) for rim in self.forecaster.rim),
         ]
-        return np.column_stack([cue for cue, _ in cues]), np.array([prior for _, prior in cues])
+        return np.array([cue for cue, _ in cues], np.float32).T, np.array(
+            [prior for _, prior in cues]
+        )

@@ -83,7 +83,7 @@ def trace(
         lost = (beliefs.real < 0.5) & (np.append(appeal, -np.inf)[wanted] > -c.FAR_FETCHED)
         choice[lost], edge[lost] = 1, wanted[lost]
         step[choice == 1] = onward[edge[choice == 1]]
-        stop = np.array([VANISHES, OPEN, SPLITS, MERGES])[choice]
+        stop = np.array([VANISHES, OPEN, SPLITS, MERGES], np.int8)[choice]
         stop[(choice == 0) & (cells.clipped | (cells.frame == cells.frame[::way][0]))] = OPEN
         return Direction(step, stop, edge, graph.frames[::way])
 

@@ -33,6 +33,13 @@ def concatenate(tables: Sequence[AnyTable]) -> AnyTable:
     return replace(tables[0], **{n: np.concatenate([vars(t)[n] for t in tables]) for n in names})
 
 
+def join_in_place(tables: list[AnyTable]) -> AnyTable:
+    """Join tables, and make each a view of the whole, so that its rows are held only once."""
+    whole, ends = concatenate(tables), np.cumsum([len(table) for table in tables]).tolist()
+    tables[:] = [whole[start:end] for start, end in zip([0, *ends], ends)]
+    return whole
+
+
 def sum_by(groups: Array, values: Array, count: int) -> Array:
     """Add up the rows of `values`, of any shape, within each of `count` groups."""
     columns = values.reshape(len(values), math.prod(values.shape[1:])).T

@@ -8,6 +8,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, Callable, Generator, Generic, Iterable, Iterator, Sequence, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -79,6 +80,12 @@ def in_threads(
         yield from workers.rest()
 
 
-def together(*tasks: Callable[[], Any]) -> list[Any]:
+def together(*tasks: Callable[[], Any], most: int = MOST_THREADS) -> list[Any]:
     """Run tasks that do not depend on each other, and return their outcomes in order."""
-    return list(in_threads(lambda task: task(), tasks, min(thread_count(None, ()), len(tasks))))
+    threads = min(thread_count(None, ()), len(tasks) or 1, most)
+    return list(in_threads(lambda task: task(), tasks, threads))
+
+
+def in_blocks(work: Callable[[slice], None], rows: int, size: int = 2**14) -> None:
+    """Work on a long table a block of rows at a time, which needs little memory and fits caches."""
+    together(*(partial(work, slice(at, at + size)) for at in range(0, rows, size)))
