@@ -24,8 +24,8 @@ MARKER_FOLLOWS = 0.45  # that change over the change of its size,
 RESHAPED = 0.85  # among the cells whose size changes by more than this quantile
 WITNESSES, WITNESS_FRAMES = 300, 5  # masks, and at most so many frames, for the second test
 
-# What the masks are worth. They need no rivals if, for each plain division, they are at most
-MOST_REDRAWN, MOST_LOST = 0.2, 0.3  # so often cut or joined, and lose a cell for a while
+# What the masks are worth
+MOST_REDRAWN = 0.2  # cuts and joins for each plain division, below which they need no rivals
 LIKE_REACH = 2.0  # within which a cell's like in the next frame is taken for that cell
 
 SAME_SIZE, STAMPED = 0.06, 0.7  # so large a share of masks so alike in size are stamps, not cells

@@ -99,8 +99,12 @@ class Graph:
 
     def edges_with_rivals(self, between_masks: Edges) -> Edges:
         """Return all edges, given those of the masks, whose rows count no rivals."""
-        is_mask, every = self.cells.kind == MASK, np.ones(len(self), bool)
-        more = self.edges_between(every, every, 1, crowding=1.5)
+        is_mask, frame = self.cells.kind == MASK, self.cells.frame
+        if is_mask.all():
+            return between_masks
+        reached = np.union1d(frame[~is_mask], frame[~is_mask] + 1)
+        early, late = np.isin(frame + 1, reached), np.isin(frame, reached)
+        more = self.edges_between(early, late, 1, crowding=1.5)
         return Edges.joined(
             [
                 (np.flatnonzero(is_mask)[own] for own in between_masks),

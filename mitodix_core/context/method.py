@@ -25,7 +25,7 @@ from .hypotheses import Hypotheses, find_hypotheses, join_frames
 from .inference import Inference, first_beliefs, infer
 from .links import Links
 from .outlines import NO_CONFLICTS, Conflicts
-from .trust import is_trusted
+from .trust import doubtful_frames
 
 CUES = (
     "size_change",
@@ -95,18 +95,21 @@ class Context(CellMethod):
         links = Links(join_in_place(self._masks_found), self._frame_radii)
         marker = self._given.image and follows_cells(links) and outlines_cells(self._witnesses())
         outlines = self._given.outlines and has_outlines(links.masks)
-        # Discs around points are no outlines, so they can earn no trust.
-        rivals = marker and not (outlines and is_trusted(links))
+        doubtful: list[int] = []
+        if marker:  # discs around points are no outlines, so they can earn no trust
+            doubtful = doubtful_frames(links) if outlines else list(range(len(links.radii)))
         cells, conflicts = links.masks, NO_CONFLICTS
-        if rivals:
-            cells, conflicts = join_frames(self._rivals_in(range(len(self.cells_per_frame))))
+        if doubtful:
+            frames = dict(enumerate((masks, NO_CONFLICTS) for masks in self._masks_found))
+            frames.update(zip(doubtful, self._rivals_in(doubtful)))
+            cells, conflicts = join_frames(list(frames.values()))
             cells = links.steadied(cells)
         graph = self._graph(links, cells, conflicts, Evidence(outlines, self._given.image, marker))
-        found = infer(graph, graph.edges_with_rivals(links.edges) if rivals else links.edges)
+        found = infer(graph, graph.edges_with_rivals(links.edges))
         estimated = {
             **found.model.summary(),
             "evidence": graph.evidence._asdict(),
-            "rivals": rivals,
+            "frames_with_rivals": len(doubtful),
             "taught": found.cues.taught,
             "largest_stage_shift": round(float(length(np.diff(links.drift, axis=0)).max()), 3),
             "last_frame_gain": float(links.gains[-1]) if marker else 1.0,

@@ -91,7 +91,7 @@ def test_masks_alone_import_no_report_export_or_other_reader(files):
     assert "mitodix_core.context.method" in loaded
     ours = "report", "exports.", "batch", "forest", "published", "simulation", "hosts"
     libraries = "PIL", "skimage", "sklearn", "matplotlib", "h5py", "zarr", "openpyxl", "tqdm"
-    parts = "scipy.optimize", "scipy.stats", "numpy.f2py.", "numpy.testing."
+    parts = "scipy.ndimage", "scipy.optimize", "scipy.stats", "numpy.f2py.", "numpy.testing."
     unused = *(f"mitodix_core.{name}" for name in ours), *libraries, *parts
     assert [name for name in loaded if name.startswith(unused)] == []
 
