@@ -13,7 +13,7 @@ from mitodix_core.records.arrays import Array
 from mitodix_core.simulation import Scene, simulate
 from mitodix_core.simulation.files import save_movie
 
-VOLUME = Scene((59, 130, 130), z_step=2, frames=8, cells=12, cycle=900)
+VOLUME = Scene((40, 130, 130), z_step=2, frames=20, cells=70, radius=6, cycle=1800)
 
 
 def tiled(source: Path, folder: Path, tiles: tuple[int, int]) -> Path:
@@ -36,11 +36,11 @@ def lengthened(source: Path, folder: Path, frames: int) -> Path:
 
 
 def volumes(folder: Path) -> Path:
-    """Write 80 simulated frames of 59 x 650 x 650 voxels, with 300 cells or more in each."""
+    """Write 20 simulated frames of 40 x 780 x 780 voxels, with 2,500 cells or more in each."""
     movie = simulate(VOLUME)
     for kind, stack in (("images", movie.images), ("curated", movie.labels)):
-        _write(stack, folder / "short" / kind, (5, 5))
-    return lengthened(folder / "short", folder, 80)
+        _write(stack, folder / kind, (6, 6))
+    return folder
 
 
 def small(folder: Path) -> Path:

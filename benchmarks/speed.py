@@ -2,113 +2,146 @@
 
 from __future__ import annotations
 
+import compileall
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
+import mitodix_core
 from mitodix_core.records.files import EXPORTS
 
 from . import large
 from .markdown import print_table
 
 HERE, MITODIX = Path(__file__).parent, ["-m", "mitodix_core"]
+FROM_PYTHON = (
+    "import sys, mitodix_core as m; m.detect(*sys.argv[2:]).save(sys.argv[1], report=False)"
+)
+RETHRESHOLD = (
+    "import sys, mitodix_core as m; "
+    "m.load(sys.argv[1]).with_threshold(0.2).save(sys.argv[2], report=len(sys.argv) > 3)"
+)
+
+
+class Cost(NamedTuple):
+    """Of one run."""
+
+    seconds: float
+    megabytes: float
 
 
 def report(movies: Path) -> None:
     """Print the tables."""
+    compileall.compile_dir(Path(mitodix_core.__file__).parent, quiet=1)  # as pip does
     with tempfile.TemporaryDirectory() as scratch:
         home, hela = Path(scratch), movies / "hela02"
-        header = ["Input", "Against", "Seconds", "Its seconds", "Ratio", "MB"]
-        print_table("Speed", header, _targets(hela, home))
-        header = ["Path", "Small: ratio to the default", "hela02: ratio to the default"]
-        print_table("Other paths", header, _paths(hela, home))
+        header = ["Input", "Seconds", "laptrack's", "Ratio", "MB"]
+        print_table("Beside laptrack", header, _beside_peer(movies, home))
+        header = ["Input", "Seconds", "Compared with", "Ratio", "MB"]
+        print_table("Large inputs", header, _growth(hela, home))
+        header = ["Task", "Small movie", "hela02", "psc01"]
+        columns = [_tasks(m, home) for m in (large.small(home / "small"), hela, movies / "psc01")]
+        rows = ([task, *(f"{one[task]:.1f}" for one in columns)] for task in columns[0])
+        print_table("Other tasks, in seconds", header, rows)
 
 
-def measure(command: Sequence[object], repeats: int = 1) -> tuple[float, float]:
-    """Return the least seconds, and the peak megabytes, of runs of a Python command."""
+def measure(command: Sequence[object], repeats: int = 1) -> Cost:
+    """Return the cost of the quickest of some runs of a Python command."""
     runs, words = [], [sys.executable, *map(str, command)]
     for _ in range(repeats):
         start = time.perf_counter()
         # A child starts with its parent's peak, so time(1) stands in between.
         done = subprocess.run(["time", "-f", "%M", *words], capture_output=True, check=True)
-        runs.append((time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
+        runs.append(Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
     return min(runs)
 
 
-def _detect(movie: Path, out: Path, *more: object) -> list[object]:
-    return [*MITODIX, "detect", movie / "images", "--out", out / "result", "--no-report", *more]
+def _detect(movie: Path, home: Path, *inputs: str) -> list[object]:
+    """Return the command for these files or folders of a movie, without the report."""
+    flags = {"images": [], "points.csv": ["--points"]}
+    words = [word for name in inputs for word in (*flags.get(name, ["--labels"]), movie / name)]
+    return [*MITODIX, "detect", *words, "--out", home / "result", "--no-report"]
 
 
-def _targets(hela: Path, home: Path) -> Iterator[Sequence[object]]:
-    def ours(movie: Path, *more: object, repeats: int = 1) -> tuple[float, float]:
-        return measure(_detect(movie, home, "--labels", movie / "curated", *more), repeats)
+def _row(name: str, own: Cost, other: Cost, against: str = "") -> Sequence[object]:
+    ratio, against = own.seconds / other.seconds, against or f"{other.seconds:.1f}"
+    return name, f"{own.seconds:.1f}", against, f"{ratio:.2f}", f"{own.megabytes:.0f}"
 
-    def row(
-        name: str, against: str, own: tuple[float, float], other: tuple[float, float]
-    ) -> Sequence[object]:
-        return (
-            name,
-            against,
-            f"{own[0]:.1f}",
-            f"{other[0]:.1f}",
-            f"{own[0] / other[0]:.2f}",
-            f"{own[1]:.0f}",
-        )
 
-    peer, usual = HERE / "laptrack_peer.py", ours(hela, repeats=3)
-    yield row("hela02", "laptrack", usual, measure([peer, hela, "curated"], 3))
+def _beside_peer(movies: Path, home: Path) -> Iterator[Sequence[object]]:
+    @cache
+    def peer(movie: Path, cells: str) -> Cost:
+        return measure([HERE / "laptrack_peer.py", movie, cells], 3)
+
+    hela, psc, worm = (movies / name for name in ("hela02", "psc01", "worm"))
     dense = large.tiled(hela, home / "dense", (4, 4))
-    yield row(
-        "Its last 20 frames, tiled 4 x 4",
-        "laptrack",
-        ours(dense, repeats=2),
-        measure([peer, dense, "curated"], 2),
-    )
-    one, ten = (large.tiled(hela, home / str(tiles), tiles) for tiles in ((1, 1), (2, 5)))
-    yield row("Those frames, tiled 2 x 5", "untiled", ours(ten), ours(one, repeats=2))
-    yield row(
-        "hela02 to and fro, 1,000 frames",
-        "its 92 frames",
-        ours(large.lengthened(hela, home / "long", 1000)),
-        usual,
-    )
+    for name, movie, inputs in (
+        ("hela02, masks alone", hela, ["curated"]),
+        ("psc01, masks alone", psc, ["curated"]),
+        ("hela02, images and masks", hela, ["images", "curated"]),
+        ("psc01, images and masks", psc, ["images", "curated"]),
+        ("hela02's last 20 frames, tiled 4 x 4, images and masks", dense, ["images", "curated"]),
+        ("hela02, images and rough masks", hela, ["images", "rough"]),
+        ("hela02, images alone", hela, ["images"]),
+        ("worm, points alone", worm, ["points.csv"]),
+    ):
+        cells = "curated" if inputs == ["images"] else inputs[-1]
+        yield _row(name, measure(_detect(movie, home, *inputs), 3), peer(movie, cells))
+
+
+def _growth(hela: Path, home: Path) -> Iterator[Sequence[object]]:
+    def cost(movie: Path, *more: object) -> Cost:
+        return measure([*_detect(movie, home, "images", "curated"), *more])
+
+    few, many = (cost(large.lengthened(hela, home / f"long{n}", n)) for n in (100, 1000))
+    yield _row("hela02, played forwards and backwards for 1,000 frames", many, few, "100 frames")
+    few, many = (cost(large.tiled(hela, home / str(n), n)) for n in ((2, 2), (5, 8)))
+    yield _row("hela02's last 20 frames, tiled 40 times", many, few, "Tiled 4 times")
     deep = large.volumes(home / "deep")
-    floor = measure([HERE / "floor.py", deep])
-    yield row(
-        "Simulated, 80 x 59 x 650 x 650",
-        "decoding and one pass",
-        ours(deep, "--spacing", "2,1,1"),
-        floor,
+    own, floor = cost(deep, "--spacing", "2,1,1"), measure([HERE / "floor.py", deep])
+    yield _row("Simulated, 3D, thousands of nuclei a frame", own, floor, "Only reading its pixels")
+    plates = {wells: large.plate(home / f"plate{wells}", wells) for wells in (10, 100)}
+    few, many, serial = (
+        measure(
+            [
+                *MITODIX,
+                "batch",
+                plates[n],
+                "--out",
+                home / f"{n}by{k}",
+                "--threads",
+                1,
+                "--workers",
+                k,
+            ]
+        )
+        for n, k in ((10, 2), (100, 2), (100, 1))
     )
-    batch = [*MITODIX, "batch", large.plate(home / "plate", 96), "--threads", 1, "--workers"]
-    single, double = (measure([*batch, n, "--out", home / f"by{n}"]) for n in (1, 2))
-    yield row("96 simulated movies, one worker", "two workers", single, double)
-    yield row(
-        "`mitodix --help`",
-        "an empty Python",
-        measure([*MITODIX, "--help"], 3),
-        measure(["-c", ""], 3),
-    )
+    yield _row("A batch of 100 simulated wells, two workers", many, few, "10 wells")
+    yield _row("The same", many, serial, "One worker")
 
 
-def _paths(hela: Path, home: Path) -> Iterator[Sequence[object]]:
-    columns = [_ratios(movie, home) for movie in (large.small(home / "small"), hela)]
-    return ([name, *(f"{column[name]:.1f}" for column in columns)] for name in columns[0])
-
-
-def _ratios(movie: Path, home: Path) -> dict[str, float]:
-    labels = _detect(movie, home, "--labels", movie / "curated")
-    usual = measure(labels, 2)[0]
-    shutil.copy(home / "result" / "tracks.csv", home / "points.csv")
-    paths = {
-        "With the report": [word for word in labels if word != "--no-report"],
-        "Published method": [*labels, "--method", "published"],
-        "Points": _detect(movie, home, "--points", home / "points.csv"),
-        "Built-in segmentation": _detect(movie, home),
-        **{f"With `--export {name}`": [*labels, "--export", name] for name in EXPORTS},
+def _tasks(movie: Path, home: Path) -> dict[str, float]:
+    usual, result = _detect(movie, home, "images", "curated"), home / "result"
+    paths = [home / "other", movie / "images", movie / "curated"]
+    commands = {
+        "Detection": usual,
+        "Detection from Python": ["-c", FROM_PYTHON, *paths],
+        "Detection and the report": usual[:-1],
+        "Another threshold, from Python": ["-c", RETHRESHOLD, result, home / "other"],
+        "Another threshold and its report": ["-c", RETHRESHOLD, result, home / "other", "report"],
     }
-    return {name: measure(command)[0] / usual for name, command in paths.items()}
+    seconds = {task: measure(command, 3).seconds for task, command in commands.items()}
+    commands = {
+        "Detection by the published method": [*usual, "--method", "published"],
+        **{f"Detection and `--export {name}`": [*usual, "--export", name] for name in EXPORTS},
+    }
+    seconds.update((task, measure(command).seconds) for task, command in commands.items())
+    for folder in (result, home / "other"):
+        shutil.rmtree(folder)
+    return seconds

@@ -159,7 +159,6 @@ class SelectMitoticEvents(stage.Stage):
         if movie and not workspace.pipeline.test_mode:
             folder = self._folder(workspace, image_numbers[0])
             claim_outputs(folder, (), self.wants_report.value, self.exports.selections, False)
-            movie.keeps_pixels = bool(self.wants_report.value or self.exports.selections)
 
     def run_cycle(self, workspace: Any) -> None:
         movie, number = self.current_movie(workspace), workspace.measurements.image_set_number

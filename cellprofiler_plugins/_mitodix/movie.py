@@ -14,13 +14,13 @@ TEST_FRAMES = 12  # Test mode looks back this far
 
 
 class Movie:
-    """The frames so far. Their pixels wait on disk, for the files that are drawn at the end."""
+    """The frames so far. Their pixels wait on disk, for whatever reads them at the end."""
 
     def __init__(self, numbers: Sequence[int], files: Sequence[Path], *, testing: bool) -> None:
         self.numbers = [int(number) for number in numbers]
         self.seen: list[int] = []  # the image number of each of the session's frames
         self.object_counts: dict[int, int] = {}
-        self.keeps_pixels = self.finished = False
+        self.finished = False
         self._files, self._testing = files, testing
         self._recent: dict[int, dict[str, Any]] = {}
 
@@ -45,7 +45,7 @@ class Movie:
             )
         self._recent = {n: self._recent[n] for n in range(first, number + 1)}
         if not self.seen:
-            self.session = Session(keep_frames=self.keeps_pixels, files=self._files, **options)
+            self.session = Session(files=self._files, **options)
         for earlier, own in self._recent.items():
             self.session.add(**own)
             self.seen.append(earlier)

@@ -60,11 +60,9 @@ class Model:
         for own, rows in zip(self.changes, kept):
             for name in own:  # one at a time, since this is when memory is fullest
                 own[name] = own[name][rows]
-        rows = kept[0], kept[1], kept[1], kept[2]
-        self.move, self.division, self.false_split, self.merge = (
-            weight[r]
-            for weight, r in zip((self.move, self.division, self.false_split, self.merge), rows)
-        )
+        moves, splits, merges = kept
+        self.move, self.merge = self.move[moves], self.merge[merges]
+        self.division, self.false_split = self.division[splits], self.false_split[splits]
 
     def add(self, edges: Edges) -> None:
         """Take more edges."""

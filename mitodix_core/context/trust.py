@@ -41,7 +41,8 @@ def _until_found(links: Links, halved: Array, starts: Array) -> list[int]:
     """Return the frames from where half of a cell goes on to where the other half turns up."""
     cells, halved, starts = links.masks, np.flatnonzero(halved), np.flatnonzero(starts)
     where = np.column_stack([cells.centre / np.median(links.radii), FRAMES_APART * cells.frame])
-    later, frames = np.eye(where.shape[1])[-1] * FRAMES_APART, set()
+    later = np.eye(where.shape[1])[-1] * FRAMES_APART
+    frames: set[int] = set()
     for gap in range(1, c.GAPS[0] + 1):
         one, other = nearest(where[halved] + (gap + 1) * later, where[starts], 2, c.THIRD_REACH)
         found = _about(cells.intensity[starts[other]] / cells.intensity[halved[one]], 0.5)
