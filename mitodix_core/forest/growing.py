@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Iterator
 
 import numpy as np
 
 from ..records.arrays import Array, Table
 from ..records.errors import InputError
-from .haar import BOX, kernel, random_features, responses
+from .haar import BOX, own_responses, random_features, responses
+from .splits import best_test
 
 BACKGROUND, MOTHER, PAIR = range(3)
-JUDGES = 400  # the most samples on which a node compares its features
+COMPARED = 128  # the most samples of a class on which a node compares its features
+STOCK = 20  # a tree's features, as a multiple of a node's
+PURE = 0.97  # the share of one class from which a node only sorts votes
 VOTES = 16  # the most that a leaf keeps of each class
 SILENT = 0.2  # a leaf does not vote for a class less likely than this
 
@@ -60,34 +62,46 @@ class Forest:
 def grow_tree(
     integrals: Array, samples: Samples, growth: Growth, rng: np.random.Generator
 ) -> Forest:
-    """Return a forest of one tree."""
-    weights = 1 / np.maximum(np.bincount(samples.kind, minlength=3), 1)  # the inverse priors
-    stock = random_features(
-        100 * growth.features, int(samples.place[0, -1]), samples.place.shape[1] - 2, rng
-    )
-    nodes: list[tuple[Any, int]] = [(np.arange(len(samples)), 0)]
-    child, feature, threshold, probability, votes = [], [], [], [], []
-    for at, (rows, depth) in enumerate(nodes):
-        counts = np.bincount(samples.kind[rows], minlength=3)
-        probability.append(counts * weights / (counts @ weights))
-        split = None
-        if depth < growth.depth and len(rows) >= 2 * growth.leaf and counts[1:].any():
-            split = _split(integrals, samples, rows, probability[-1], weights, stock, growth, rng)
-        child.append(len(nodes) if split else 0)
-        feature.append(split[0] if split else np.zeros((2, BOX)))
-        threshold.append(split[1] if split else 0)
-        votes.append(np.zeros((0, 6)) if split else _votes(samples[rows], probability[-1], rng))
-        if split:
-            nodes += [(rows[~split[2]], depth + 1), (rows[split[2]], depth + 1)]
-        nodes[at] = None, depth
+    """Return a forest of one tree, grown a level at a time."""
+    priors = np.maximum(np.bincount(samples.kind, minlength=3), 1)
+    planes, views = int(samples.place[0, -1]), samples.place.shape[1] - 2
+    stock = random_features(STOCK * growth.features, planes, views, rng)
+    # `rows` are the samples that still descend, and `node` is where each is within the level.
+    rows, node = np.arange(len(samples)), np.zeros(len(samples), np.int64)
+    leaf_of, levels, first, width = np.zeros_like(node), [], 0, 1
+    while width:
+        group = 3 * node + samples.kind[rows]
+        counts = np.bincount(group, minlength=3 * width).reshape(width, 3)
+        shares = counts / priors / (counts / priors).sum(axis=1, keepdims=True)
+        feature, threshold = np.zeros((width, 2, BOX), np.float32), np.zeros(width, np.float32)
+        split = np.zeros(width, bool)
+        if len(levels) < growth.depth:
+            for at, some, worth, by_votes in _contests(rows, group, counts, shares, growth, rng):
+                # Among more features than samples, the best would be so by chance.
+                count = min(growth.features, int(counts[at].sum()))
+                features = stock[rng.integers(len(stock) - count + 1) :][:count]
+                values = responses(integrals, samples.place[some], samples.turn[some], features)
+                kind, offset = samples.kind[some], samples.offset[some]
+                best, threshold[at] = best_test(
+                    values, kind, offset, worth, by_votes, growth.thresholds, growth.leaf
+                )
+                if best >= 0:
+                    split[at], feature[at] = True, features[best]
+        leaf_of[rows] = first + node
+        rows, node = rows[split[node]], node[split[node]]
+        values = own_responses(integrals, samples.place, samples.turn, rows, feature, node)
+        below = 2 * (np.cumsum(split) - 1)
+        node, first = below[node] + (values > threshold[node]), first + width
+        levels.append((np.where(split, first + below, 0), feature, threshold, shares))
+        width = 2 * int(split.sum())
+    child, feature, threshold, shares = map(np.concatenate, zip(*levels))
     return Forest(
         np.zeros(1, np.int64),
-        np.array(child, np.int64),
-        np.array(feature, np.float32),
-        np.array(threshold, np.float32),
-        np.array(probability, np.float32),
-        np.cumsum([0, *map(len, votes)], dtype=np.int64),
-        np.concatenate(votes).astype(np.float32),
+        child.astype(np.int64),
+        feature,
+        threshold,
+        shares.astype(np.float32),
+        *_votes(samples, leaf_of, shares, rng),
     )
 
 
@@ -106,105 +120,48 @@ def join(trees: list[Forest]) -> Forest:
     )
 
 
-def _split(
-    integrals: Array,
-    samples: Samples,
+def _contests(
     rows: Array,
+    group: Array,
+    counts: Array,
     shares: Array,
-    weights: Array,
-    stock: Array,
     growth: Growth,
     rng: np.random.Generator,
-) -> tuple[Array, float, Array] | None:
-    """Return the best feature, its threshold and the samples that lie above it."""
-    voters = rows[samples.kind[rows] != BACKGROUND]
-    pure = shares.max() > 0.97
-    by_votes = (
-        growth.vote_splits and len(voters) >= 2 * growth.leaf and (pure or rng.random() < 0.5)
-    )
-    if not by_votes and shares.max() == 1:
-        return None
-    judges = voters if by_votes else rows
-    if len(judges) > JUDGES:
-        judges = np.sort(rng.choice(judges, JUDGES, replace=False))
-    start = rng.integers(len(stock) - growth.features + 1)
-    some, features = samples[judges], stock[start : start + growth.features]
-    values = responses(integrals, some.place, some.turn, features).T.copy()
-    best, threshold = _best_test(
-        values, some.kind, some.offset, weights, by_votes, growth.thresholds, growth.leaf
-    )
-    if best < 0:
-        return None
-    chosen = features[best : best + 1]
-    above = responses(integrals, samples.place[rows], samples.turn[rows], chosen)[:, 0] > threshold
-    return (chosen[0], threshold, above) if 0 < above.sum() < len(rows) else None
+) -> Iterator[tuple[int, Array, Array, bool]]:
+    """Yield each node of a level that may split, with the samples on which it compares features.
+
+    Then come the weight of one such sample of each class, and whether the node sorts votes.
+    """
+    voters, purity = counts[:, MOTHER:].sum(axis=1), shares.max(axis=1)
+    by_votes = (purity > PURE) | (rng.random(len(counts)) < 0.5)
+    by_votes &= (voters >= 2 * growth.leaf) & growth.vote_splits
+    mixed = (counts.sum(axis=1) >= 2 * growth.leaf) & (purity < 1)
+    drawn = np.minimum(counts, max(COMPARED, 2 * growth.leaf)) * (by_votes | mixed)[:, None]
+    drawn[by_votes, BACKGROUND] = 0
+    # Samples come in order of time, so evenly spaced ones show the most cells.
+    of = np.repeat(np.arange(drawn.size), drawn.ravel())
+    spaced = (_ranks(of) + rng.random(drawn.size)[of]) / drawn.ravel()[of]
+    picks = (np.cumsum(counts) - counts.ravel())[of] + (spaced * counts.ravel()[of]).astype(int)
+    chosen, ends = rows[np.argsort(group, kind="stable")[picks]], np.cumsum(drawn.sum(axis=1))
+    worth = shares / np.maximum(drawn, 1)
+    for at in np.flatnonzero(by_votes | mixed).tolist():
+        yield at, chosen[ends[at] - drawn[at].sum() : ends[at]], worth[at], bool(by_votes[at])
 
 
-@kernel
-def _best_test(
-    values: Array, kind: Array, offset: Array, weights: Array, by_votes: bool, cuts: int, leaf: int
-) -> tuple[int, float]:
-    """Try evenly spaced thresholds on each feature, for information gain or for uniform votes."""
-    best, best_threshold, most = -1, 0.0, -1e30
-    bins, below = np.zeros((cuts + 1, 3, 3)), np.zeros((3, 3))  # by class: count, sum of y and x
-    total = np.zeros((3, 3))
-    for i in range(len(kind)):
-        total[kind[i], 0] += 1
-        total[kind[i], 1:] += offset[i, :2]
-    for f in range(len(values)):
-        low = high = values[f, 0]
-        for i in range(len(kind)):
-            low, high = min(low, values[f, i]), max(high, values[f, i])
-        if high - low < 1e-3:
-            continue
-        bins[:], below[:], width, left = 0, 0, (high - low) / (cuts + 1), 0.0
-        for i in range(len(kind)):
-            at = min(int((values[f, i] - low) / width), cuts)
-            bins[at, kind[i], 0] += 1
-            bins[at, kind[i], 1] += offset[i, 0]
-            bins[at, kind[i], 2] += offset[i, 1]
-        for cut in range(cuts):
-            added = bins[cut, 0, 0] + bins[cut, 1, 0] + bins[cut, 2, 0]
-            if not added:
-                continue
-            left += added
-            for k in range(3):
-                for j in range(3):
-                    below[k, j] += bins[cut, k, j]
-            if leaf <= left <= len(kind) - leaf:
-                score = _uniformity(below, total) if by_votes else _purity(below, total, weights)
-                if score > most:
-                    best, best_threshold, most = f, low + (cut + 1) * width, score
-    return best, best_threshold
+def _votes(
+    samples: Samples, leaf_of: Array, shares: Array, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return `first_vote` and `votes`. A class's votes in a leaf add up to its share there."""
+    kind, share = samples.kind, shares[leaf_of, samples.kind]
+    group = 3 * leaf_of + kind
+    rows = rng.permutation(np.flatnonzero((kind != BACKGROUND) & (share >= SILENT)))
+    rows = rows[np.argsort(group[rows], kind="stable")]
+    rows = rows[_ranks(group[rows]) < VOTES]
+    weight = share[rows] / np.bincount(group[rows])[group[rows]]
+    votes = np.column_stack([kind[rows], weight, samples.offset[rows]]).astype(np.float32)
+    return np.searchsorted(leaf_of[rows], np.arange(len(shares) + 1)).astype(np.int64), votes
 
 
-@kernel
-def _purity(below: Array, total: Array, weights: Array) -> float:
-    """Return minus the weighted entropy of both sides."""
-    score = first = second = 0.0
-    for k in range(3):
-        left, right = below[k, 0] * weights[k], (total[k, 0] - below[k, 0]) * weights[k]
-        score += (left * math.log(left) if left else 0) + (right * math.log(right) if right else 0)
-        first, second = first + left, second + right
-    return score - first * math.log(first) - second * math.log(second)
-
-
-@kernel
-def _uniformity(below: Array, total: Array) -> float:
-    """Return minus the scatter of the offsets about each side's mean, less a constant."""
-    score = 0.0
-    for k in range(1, 3):
-        for j in range(1, 3):
-            score += below[k, j] ** 2 / max(below[k, 0], 1)
-            score += (total[k, j] - below[k, j]) ** 2 / max(total[k, 0] - below[k, 0], 1)
-    return score
-
-
-def _votes(leaf: Samples, probability: Array, rng: np.random.Generator) -> Array:
-    votes = [np.zeros((0, 6))]
-    for kind in (MOTHER, PAIR):
-        if probability[kind] >= SILENT:
-            offsets = rng.permutation(leaf.offset[leaf.kind == kind])[:VOTES]
-            head = np.tile([kind, probability[kind] / len(offsets)], (len(offsets), 1))
-            votes.append(np.column_stack([head, offsets]))
-    return np.concatenate(votes)
+def _ranks(groups: Array) -> Array:
+    """Number the members of each group from 0. The groups are sorted."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)

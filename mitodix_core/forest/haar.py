@@ -13,6 +13,8 @@ from ..records.arrays import Array
 from .planes import REACH, WIDEST, Layout
 
 BOX = 6
+# Kernels are plain loops that fill in their last arguments: numba takes seconds to compile what
+# makes or slices arrays, and a first run waits for it.
 kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 
 
@@ -33,29 +35,46 @@ def random_features(count: int, planes: int, views: int, rng: np.random.Generato
     return boxes
 
 
-@kernel
-def _lay(boxes: Array, turn: Array, place: Array, steps: Array, weights: Array) -> None:
-    """Fill in each box's first corner, height and width as flat steps, and one over its area.
+def responses(integrals: Array, places: Array, turns: Array, features: Array) -> Array:
+    """Return (feature, sample).
 
-    `boxes` is (BOX, box). `turn` takes radii to pixels: turning the boxes, not the image, is what
-    augments the samples. `place` is the address of each view, then the two strides.
+    A sample's place is the address of each view, then the two strides. Its turn takes radii to
+    pixels: turning the boxes, not the image, is what augments the samples.
     """
-    yy, yx, xy, xx, scale = turn[0], turn[1], turn[2], turn[3], turn[4]
-    rows, step = place[-2], place[-1]
-    tall, wide = (boxes[5], boxes[4]) if abs(yx) > abs(yy) else (boxes[4], boxes[5])
-    view, plane, y, x = boxes[0], boxes[1], boxes[2], boxes[3]
-    for b in range(len(view)):
-        up, aside = np.int32(scale * tall[b] + 0.3), np.int32(scale * wide[b] + 0.3)
-        # An inclusive integral image starts a box one pixel before its first.
-        top = np.int32(yy * y[b] + yx * x[b] + 1000.5) - 1001 - up
-        left = np.int32(xy * y[b] + xx * x[b] + 1000.5) - 1001 - aside
-        start = place[np.uint32(max(view[b], 0))]
-        steps[0, b] = start + top * rows + left * step + np.int32(plane[b])
-        steps[1, b], steps[2, b] = (2 * up + 1) * rows, (2 * aside + 1) * step
-        weights[b] = (view[b] >= 0) / np.float32((2 * up + 1) * (2 * aside + 1))
+    boxes = features.reshape(-1, BOX).T.copy()
+    steps, weights = np.empty((3, boxes.shape[1]), np.int32), np.empty(boxes.shape[1], np.float32)
+    values = np.empty((len(features), len(places)), np.float32)
+    _respond_to_all(integrals, places, turns, boxes, steps, weights, values)
+    return values
 
 
-@njit(inline="always")
+def own_responses(
+    integrals: Array, places: Array, turns: Array, rows: Array, features: Array, own: Array
+) -> Array:
+    """Return the response of each sample of `rows` to one feature, whose index is in `own`."""
+    values = np.empty(len(rows), np.float32)
+    _respond_to_own(integrals, places, turns, rows, features, own, values)
+    return values
+
+
+def laid_out(features: Array, layout: Layout) -> tuple[Array, Array]:
+    """Return upright boxes (feature, box, step) and their weights, for three frames end to end."""
+    boxes = features.reshape(-1, BOX).T.copy()
+    steps, weights = np.empty((3, boxes.shape[1]), np.int32), np.empty(boxes.shape[1], np.float32)
+    upright = turns_of(np.zeros(1), np.ones(1), np.array([layout.radius]))[0]
+    _lay_all(boxes, upright, *layout.strides, steps, weights)
+    laid = steps.T.astype(np.int64, order="C")
+    laid[:, 0] += boxes[0].clip(0).astype(np.int64) * layout.size
+    return laid.reshape(-1, 2, 3), weights.reshape(-1, 2) * np.array([1, -1], np.float32)
+
+
+def turns_of(angle: Array, flip: Array, scale: Array) -> Array:
+    """Return rows of a 2 x 2 matrix and its scale."""
+    cos, sin = np.cos(angle) * scale, np.sin(angle) * scale
+    return np.column_stack([cos, -sin * flip, sin, cos * flip, scale]).astype(np.float32)
+
+
+@kernel
 def box_sum(integrals: Array, at: int, down: int, across: int) -> np.float32:
     """Return the sum over a box. Unsigned indices spare the test for a negative one."""
     first, low, right = np.uint64(at), np.uint64(down), np.uint64(across)
@@ -64,30 +83,70 @@ def box_sum(integrals: Array, at: int, down: int, across: int) -> np.float32:
 
 
 @kernel
-def responses(integrals: Array, places: Array, turns: Array, features: Array) -> Array:
-    """Return (sample, feature)."""
-    boxes, count = features.reshape(-1, BOX).T.copy(), 2 * len(features)
-    steps, means = np.empty((3, count), np.int64), np.empty(count, np.float32)
-    values = np.empty((len(places), len(features)), np.float32)
+def _lay(
+    box: tuple[float, ...], turn: tuple[float, ...], rows: int, step: int
+) -> tuple[int, int, int, np.float32]:
+    """Return a box's first corner, height and width as flat steps, and one over its area."""
+    view, plane, y, x, tall, wide = box
+    yy, yx, xy, xx, scale = turn
+    if abs(yx) > abs(yy):
+        tall, wide = wide, tall
+    up, aside = np.int32(scale * tall + 0.3), np.int32(scale * wide + 0.3)
+    # An inclusive integral image starts a box one pixel before its first.
+    top = np.int32(yy * y + yx * x + 1000.5) - 1001 - up
+    left = np.int32(xy * y + xx * x + 1000.5) - 1001 - aside
+    height, width = 2 * up + 1, 2 * aside + 1
+    weight = np.float32(view >= 0) / np.float32(np.int32(height * width))
+    return top * rows + left * step + np.int32(plane), height * rows, width * step, weight
+
+
+@kernel
+def _lay_all(boxes: Array, turn: Array, rows: int, step: int, steps: Array, weights: Array) -> None:
+    """`boxes` is (BOX, box), so that the processor lays several at once."""
+    same = turn[0], turn[1], turn[2], turn[3], turn[4]
+    for b in range(len(weights)):
+        box = boxes[0, b], boxes[1, b], boxes[2, b], boxes[3, b], boxes[4, b], boxes[5, b]
+        steps[0, b], steps[1, b], steps[2, b], weights[b] = _lay(box, same, rows, step)
+
+
+@kernel
+def _respond_to_all(
+    integrals: Array,
+    places: Array,
+    turns: Array,
+    boxes: Array,
+    steps: Array,
+    means: Array,
+    values: Array,
+) -> None:
     for i in range(len(places)):
-        _lay(boxes, turns[i], places[i], steps, means)
-        for b in range(count):
-            means[b] *= box_sum(integrals, steps[0, b], steps[1, b], steps[2, b])
-        for f in range(len(features)):
-            values[i, f] = means[2 * f] - means[2 * f + 1]
-    return values
+        _lay_all(boxes, turns[i], places[i, -2], places[i, -1], steps, means)
+        for b in range(len(means)):
+            start = places[i, np.uint32(abs(boxes[0, b]))]  # no box weighs nothing, in any view
+            means[b] *= box_sum(integrals, start + steps[0, b], steps[1, b], steps[2, b])
+        for f in range(len(values)):
+            values[f, i] = means[2 * f] - means[2 * f + 1]
 
 
-def laid_out(features: Array, layout: Layout) -> tuple[Array, Array]:
-    """Return upright boxes (feature, box, step) and their weights, for three frames end to end."""
-    steps, weights = np.empty((3, 2 * len(features)), np.int64), np.empty(2 * len(features), "f")
-    upright = turns_of(np.zeros(1), np.ones(1), np.array([layout.radius]))[0]
-    place = np.append(np.arange(3) * layout.size, layout.strides).astype(np.int64)
-    _lay(features.reshape(-1, BOX).T.copy(), upright, place, steps, weights)
-    return steps.T.reshape(-1, 2, 3).copy(), weights.reshape(-1, 2) * np.array([1, -1], "f")
-
-
-def turns_of(angle: Array, flip: Array, scale: Array) -> Array:
-    """Return rows of a 2 x 2 matrix and its scale."""
-    cos, sin = np.cos(angle) * scale, np.sin(angle) * scale
-    return np.column_stack([cos, -sin * flip, sin, cos * flip, scale]).astype(np.float32)
+@kernel
+def _respond_to_own(
+    integrals: Array,
+    places: Array,
+    turns: Array,
+    rows: Array,
+    features: Array,
+    own: Array,
+    values: Array,
+) -> None:
+    for k in range(len(rows)):
+        i, value = rows[k], np.float32(0)
+        turn = turns[i, 0], turns[i, 1], turns[i, 2], turns[i, 3], turns[i, 4]
+        for side in range(2):
+            b = features[own[k], side]
+            box = b[0], b[1], b[2], b[3], b[4], b[5]
+            first, down, across, weight = _lay(box, turn, places[i, -2], places[i, -1])
+            mean = weight * box_sum(
+                integrals, places[i, np.uint32(abs(b[0]))] + first, down, across
+            )
+            value += -mean if side else mean
+        values[k] = value

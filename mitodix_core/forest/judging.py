@@ -12,7 +12,7 @@ import numpy as np
 
 from ..records.arrays import Array
 from .growing import MOTHER, Forest, Growth, Samples, grow_tree
-from .haar import kernel, responses, turns_of
+from .haar import own_responses, turns_of
 from .planes import STRETCH, Layout
 
 STEPS = (-2, -1, 0, 1)  # the frames that it sees, from the daughters' first
@@ -54,38 +54,15 @@ def verdicts(
     judge: Forest, integrals: Array, layout: Layout, starts: Array, triplets: Array
 ) -> Array:
     """Return the mean probability of each candidate, over the trees and its four poses."""
-    pose, tests = (
-        np.tile(np.arange(4), len(triplets)),
-        (judge.child, judge.feature, judge.threshold),
-    )
+    pose = np.tile(np.arange(4), len(triplets))
     seen = views_of(layout, starts.repeat(4, axis=0), triplets.repeat(4, axis=0), pose)
-    leaves = _leaves(integrals, seen.place, seen.turn, judge.roots, *tests)
-    return (
-        judge.probability[leaves, MOTHER].reshape(len(triplets), 4 * len(judge.roots)).mean(axis=1)
-    )
-
-
-@kernel
-def _leaves(
-    integrals: Array,
-    places: Array,
-    turns: Array,
-    roots: Array,
-    child: Array,
-    feature: Array,
-    threshold: Array,
-) -> Array:
-    leaves = np.empty((len(places), len(roots)), np.int64)
-    for tree in range(len(roots)):
-        waiting = [(roots[tree], np.arange(len(places)))]
-        while waiting:
-            node, rows = waiting.pop()
-            if not child[node]:
-                leaves[rows, tree] = node
-            elif len(rows):
-                values = responses(integrals, places[rows], turns[rows], feature[node : node + 1])[
-                    :, 0
-                ]
-                waiting.append((child[node], rows[values <= threshold[node]]))
-                waiting.append((child[node] + 1, rows[values > threshold[node]]))
-    return leaves
+    nodes, trees = np.tile(judge.roots, len(seen)), len(judge.roots)
+    walking = np.flatnonzero(judge.child[nodes])
+    while len(walking):
+        at = nodes[walking]
+        values = own_responses(
+            integrals, seen.place, seen.turn, walking // trees, judge.feature, at
+        )
+        nodes[walking] = at = judge.child[at] + (values > judge.threshold[at])
+        walking = walking[judge.child[at] > 0]
+    return judge.probability[nodes, MOTHER].reshape(len(triplets), 4 * trees).mean(axis=1)

@@ -121,7 +121,7 @@ class Prepared:
             [[1, KINDS * c, 0, 0, 0.2, 0.2], [1, KINDS * c, 1, 0, 0.2, 0.2]]
             for c in range(self.layout.channels)
         ]
-        return responses(integrals, some.place, some.turn, np.array(boxes, np.float32)) / QUANTUM
+        return responses(integrals, some.place, some.turn, np.array(boxes, np.float32)).T / QUANTUM
 
     def starts(self, frame: Array, z: Array, steps: Sequence[int] = (-1, 0, 1)) -> Array:
         """Return where the integrals of slices begin, so many frames later."""

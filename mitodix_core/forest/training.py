@@ -22,10 +22,10 @@ from .sampling import Pixels, Prepared
 from .trials import Trial, fit
 from .voting import Peaks, Voter
 
-FOLDS, ROUNDS = 3, 2
-MOST_REPEATS = 2  # a few annotations are not worth a large tree
+FOLDS = 3
 FEWEST = 6  # whole divisions
-DRAWN = {"foreground": 30_000, "background": 40_000, "hard": 30_000}  # pixels for each tree
+# Pixels for each tree: at most, and for each annotated pixel, since few are not worth a large tree.
+DRAWN = {"foreground": (30_000, 2), "background": (40_000, 5), "hard": (30_000, 4)}
 
 
 def train(
@@ -43,7 +43,8 @@ def train(
         radii = _radii(movies, radius)
         prepared = [Prepared(m, r, store, rng, threads) for m, r in zip(movies, radii)]
         store.flush()
-        integrals = np.asarray(np.memmap(store, np.uint32, "r"))
+        # Writable, like a detection's arrays: numba would compile again for read-only ones.
+        integrals = np.asarray(np.memmap(store, np.uint32, "r+"))
         return Trainer(prepared, integrals, growth or Growth(), rng, threads).run(progress)
 
 
@@ -69,12 +70,14 @@ class Trainer:
     def run(self, progress: Progress) -> Model:
         """Return the model."""
         folds, movies = np.unique(np.concatenate(self.folds)), self.movies
-        steps = iter(progress(range(ROUNDS * len(folds) + 1)))
         half = replace(self.growth, trees=(self.growth.trees + 1) // 2)
-        for _ in range(ROUNDS):
+        # The first round only mines, and the last must vote as the final forest will.
+        rounds = _hasty(half), half
+        steps = iter(progress(range(len(rounds) * len(folds) + 1)))
+        for growth in rounds:
             found: list[list[Peaks]] = [[] for _ in movies]
             for fold, _ in zip(folds, steps):
-                forest = self._grow(half, fold)
+                forest = self._grow(growth, fold)
                 for peaks, movie, own in zip(found, movies, self.folds):
                     peaks += self._peaks(forest, movie, np.flatnonzero(own == fold))
             trials = [Trial(m, concatenate(p), self.field) for m, p in zip(movies, found)]
@@ -99,22 +102,27 @@ class Trainer:
         return join(list(in_threads(grow, generators, self.threads)))
 
     def _grow(self, growth: Growth, without: int) -> Forest:
+        def usable(name: str) -> list[Pixels]:
+            pools = [getattr(movie, name) for movie in self.movies]
+            return [pool[own[pool.frame] != without] for pool, own in zip(pools, self.folds)]
+
+        draws, annotated = [], sum(map(len, usable("foreground")))
+        for name, (most, for_each) in DRAWN.items():
+            pools, count = usable(name), min(most, for_each * annotated)
+            total = max(sum(map(len, pools)), 1)
+            draws += [(m, pool, count * len(pool) // total) for m, pool in zip(self.movies, pools)]
+
         def grow(rng: np.random.Generator) -> Forest:
-            drawn = []
-            for name, count in DRAWN.items():
-                pools: list[Pixels] = [getattr(movie, name) for movie in self.movies]
-                pools = [pool[own[pool.frame] != without] for pool, own in zip(pools, self.folds)]
-                total = max(sum(map(len, pools)), 1)
-                count = min(count, MOST_REPEATS * total) if name == "foreground" else count
-                for movie, pool in zip(self.movies, pools):
-                    rows = np.sort(rng.integers(max(len(pool), 1), size=count * len(pool) // total))
-                    drawn.append(movie.samples(pool[rows], rng))
+            drawn = [
+                movie.samples(pool[np.sort(rng.integers(max(len(pool), 1), size=count))], rng)
+                for movie, pool, count in draws
+            ]
             return grow_tree(self.integrals, concatenate(drawn), growth, rng)
 
         return self._trees(growth.trees, grow)
 
     def _grow_judge(self, trials: list[Trial], without: int) -> Forest:
-        growth = replace(self.growth, features=(self.growth.features + 4) // 5)
+        growth = _hasty(self.growth)
 
         def grow(rng: np.random.Generator) -> Forest:
             lessons = [t.lessons(own != without, rng) for t, own in zip(trials, self.folds)]
@@ -132,6 +140,11 @@ class Trainer:
                 lambda at: voter.peaks(movie.window(self.integrals, *at), *at), slices, self.threads
             )
         )
+
+
+def _hasty(growth: Growth) -> Growth:
+    """Return the same sizes with a fifth of the features."""
+    return replace(growth, features=(growth.features + 4) // 5)
 
 
 def _radii(movies: Sequence[Annotated], chosen: float | None) -> list[float]:
