@@ -1,7 +1,8 @@
-"""The trained detector: across movies, the paper's two ablations, and its speed."""
+"""The trained detector: across movies, on few divisions, the paper's two ablations, and its speed."""
 
 from __future__ import annotations
 
+import json
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,9 @@ from scipy import ndimage as ndi
 from scipy.spatial import Delaunay
 from sklearn.ensemble import RandomForestClassifier
 
+from mitodix_core import detect
 from mitodix_core.analysis.curves import Curve
+from mitodix_core.analysis.evaluation import evaluate
 from mitodix_core.forest import Annotated, Growth, Model, train
 from mitodix_core.forest.crf import TERMS, Joins
 from mitodix_core.forest.growing import MOTHER, PAIR
@@ -20,6 +23,8 @@ from mitodix_core.forest.haar import laid_out, random_features
 from mitodix_core.forest.method import HoughForest, candidates
 from mitodix_core.forest.planes import KINDS, Layout, slices_of
 from mitodix_core.forest.voting import Peaks, Voter, windows
+from mitodix_core.readers import open_movie
+from mitodix_core.readers.divisions import read_divisions
 from mitodix_core.records.arrays import Array, concatenate, length
 from mitodix_core.records.divisions import Cell, Division
 from mitodix_core.records.movie import InMemory, Shot
@@ -29,6 +34,10 @@ from mitodix_core.system.parallel import cores
 
 from .markdown import print_table
 from .movies import Benchmark, each
+
+TIMES = ["CPU seconds to train", "To detect"]
+ACROSS = ["Trained on", "Run on", "AUC", "F1 (false, missed)", "Its own estimate", *TIMES]
+FEW = ["Channel", "Left out, and found", "Taught, and found", "False events", TIMES[0]]
 
 
 class Outlines:
@@ -78,58 +87,60 @@ class Outlines:
 
 
 def report(movies: Path) -> None:
-    """Print the tables."""
+    """Print the tables. Times are CPU seconds, over all threads."""
     first, second = each(movies, ("hela01", "hela02"), "curated")
-    test, models = Outlines(second), {}
-    header = [
-        "Trained on",
-        "Run on",
-        "AUC",
-        "F1 (false, missed)",
-        "Its own estimate",
-        "Seconds to train",
-    ]
+    test, models = Outlines(second), dict[str, Model]()
+    print_table("Forest", ACROSS, (_across(models, *case) for case in _cases(first, test)))
+    if (movies / "hacat").is_dir():
+        rows = (_few(movies / "hacat", channel) for channel in ("phase", "cytoplasm"))
+        print_table("Seven divisions", FEW, rows)
+    model, plain = models["hela01"], train([_annotated(first)], Growth(vote_splits=False))
+    print_table("Cell detection", ["Forest", "Mother AUC", "Pair AUC"], _cells(model, plain, test))
+    print_table("The field", ["Terms", "Event AUC"], _terms(model, test))
+    print_table("Forest speed", ["Forest", "CPU milliseconds a frame"], _speed(model, second))
 
-    def row(name: str, taught: list[Annotated], judge: Outlines) -> Sequence[object]:
-        start = time.perf_counter()
-        model = models[name] = train(taught)
-        seconds, result = (
-            time.perf_counter() - start,
-            replace(judge.movie, labels=None).detect(model=model),
-        )
-        auc = judge.event_auc(result.events + [miss.division for miss in result.near_misses])
-        return (
-            name,
-            judge.movie.name,
-            auc,
-            judge.movie.outcome(result.events),
-            model.validation["pr_auc"],
-            round(seconds),
-        )
 
-    def rows() -> Iterator[Sequence[object]]:
-        yield row("hela01", [_annotated(first)], test)
-        yield row("hela02", [_annotated(second)], Outlines(first))
-        yield row("hela01, no labels", [replace(_annotated(first), labels=None)], test)
-        yield row("hela01, 30% annotated", [_annotated(first, 0.3)], test)
-        *taught, held = (_crypt(seed) for seed in range(4))
-        yield row(
-            "3 simulated crypts",
-            [replace(_annotated(m), labels=None, channels=2) for m in taught],
-            Outlines(held),
-        )
+def _cases(first: Benchmark, test: Outlines) -> Iterator[tuple[str, list[Annotated], Outlines]]:
+    yield "hela01", [_annotated(first)], test
+    yield "hela02", [_annotated(test.movie)], Outlines(first)
+    yield "hela01, no labels", [replace(_annotated(first), labels=None)], test
+    yield "hela01, 30% annotated", [_annotated(first, 0.3)], test
+    *crypts, held = (_crypt(seed) for seed in range(4))
+    taught = [replace(_annotated(movie), labels=None, channels=2) for movie in crypts]
+    yield "3 simulated crypts", taught, Outlines(held)
 
-    print_table("Forest", header, rows())
-    plain = train([_annotated(first)], Growth(vote_splits=False))
-    print_table(
-        "Cell detection",
-        ["Forest", "Mother AUC", "Pair AUC"],
-        _cells(models["hela01"], plain, test),
-    )
-    print_table("The field", ["Terms", "Event AUC"], _terms(models["hela01"], test))
-    print_table(
-        "Forest speed", ["Forest", "Milliseconds a frame"], _speed(models["hela01"], second)
-    )
+
+def _across(
+    models: dict[str, Model], name: str, taught: list[Annotated], test: Outlines
+) -> Sequence[object]:
+    """Train on some movies and run on another. The model is kept in `models`."""
+    start = time.process_time()
+    model = models[name] = train(taught)
+    trained = time.process_time()
+    result = replace(test.movie, labels=None).detect(model=model)
+    seconds = round(trained - start), round(time.process_time() - trained)
+    auc = test.event_auc(result.events + [miss.division for miss in result.near_misses])
+    outcome = test.movie.outcome(result.events)
+    return name, test.movie.name, auc, outcome, model.validation["pr_auc"], *seconds
+
+
+def _few(folder: Path, channel: str) -> Sequence[object]:
+    """Leave each division out in turn, train on the rest, and run on the same frames."""
+    truth = read_divisions(folder / "divisions.csv")
+    radius = json.loads((folder / "movie.json").read_text())["radius"]
+    with open_movie(folder / channel) as movie:
+        images = np.array(list(movie))
+    count, held, taught, false, seconds = len(truth), 0, 0, 0, 0.0
+    for i in range(count):
+        start = time.process_time()
+        model = train([Annotated(images, [*truth[:i], *truth[i + 1 :]])])
+        seconds += time.process_time() - start
+        score = evaluate(detect(images, model=model).events, truth, radius=radius)
+        held += int(not score.missed[i])
+        taught += int(np.delete(~score.missed, i).sum())
+        false += int(score.false.sum())
+    found = f"{held} of {count}", f"{taught} of {count * (count - 1)}"
+    return channel, *found, false, round(seconds / count)
 
 
 def _annotated(movie: Benchmark, share: float = 1) -> Annotated:
@@ -233,7 +244,7 @@ def _speed(model: Model, movie: Benchmark) -> Iterator[Sequence[object]]:
         "scikit-learn": lambda w: peer.predict_proba(matrix(w)),
     }
     for name, run in runs.items():
-        start = time.perf_counter()
+        start = time.process_time()
         for window, _, _ in frames:
             run(window)
-        yield name, round(1000 * (time.perf_counter() - start) / len(frames))
+        yield name, round(1000 * (time.process_time() - start) / len(frames))
