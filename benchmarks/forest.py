@@ -1,4 +1,4 @@
-"""The trained detector: across movies, on few divisions, the paper's two ablations, and its speed."""
+"""The trained detector: across movies, on few divisions, the two ablations, and its speed."""
 
 from __future__ import annotations
 

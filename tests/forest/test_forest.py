@@ -163,3 +163,33 @@ def test_a_few_divisions_cannot_turn_a_term_against_itself():
     field, _ = Field(0.7, 0.5).fitted(terms, np.arange(200) < 2)
     plain, false = field.probability(np.array([[1.0, 1.0, 1.0, 1.0], [0.4] * 4]))
     assert field.weights[-1] > 4 and plain > 0.9 and false < 0.1
+
+
+def test_a_sample_responds_alike_to_its_own_feature_and_to_many():
+    """A split is chosen by the one, and followed by the other."""
+    from mitodix_core.forest.haar import own_responses, random_features, responses, turns_of
+    from mitodix_core.forest.planes import Layout
+
+    rng, layout, rows = np.random.default_rng(0), Layout.of((40, 50), 5, 2), np.arange(60)
+    flat = layout.integrals(rng.random((2, 40, 50)))
+    views = layout.address(*rng.integers(40, size=(2, 60, 3)))
+    place = np.column_stack([views, np.tile(layout.strides, (60, 1))])
+    turns = turns_of(rng.uniform(0, 7, 60), rng.choice([-1, 1], 60), rng.uniform(4.5, 5.5, 60))
+    features, own = random_features(60, 4, 3, rng), rng.permutation(60)
+    np.testing.assert_allclose(
+        own_responses(flat, place, turns, rows, features, own),
+        responses(flat, place, turns, features)[own, rows],
+        atol=1e-3,
+    )
+
+
+@pytest.mark.parametrize(("by_votes", "expected"), [(False, 1), (True, 2)])
+def test_a_split_parts_the_classes_or_the_votes(by_votes, expected):
+    from mitodix_core.forest.splits import best_test
+
+    rng, kind, side = np.random.default_rng(0), np.repeat([1, 2], 40), np.tile([0, 1], 40)
+    values = np.float32([np.zeros(80), kind - 1, side, rng.random(80)] + rng.random((4, 80)) / 1e4)
+    given = values, kind, np.float32(np.outer(side, np.ones(4))), np.ones(3), by_votes, 50
+    best, threshold = best_test(*given, 10)
+    assert best == expected and (values[best] > threshold).sum() == 40
+    assert best_test(*given, 41)[0] == -1
