@@ -23,9 +23,9 @@ from .trials import Trial, fit
 from .voting import Peaks, Voter
 
 FOLDS = 3
+MOST_REPEATS = 2  # a few annotations are not worth a large tree
 FEWEST = 6  # whole divisions
-# Pixels for each tree: at most, and for each annotated pixel, since few are not worth a large tree.
-DRAWN = {"foreground": (30_000, 2), "background": (40_000, 5), "hard": (30_000, 4)}
+DRAWN = {"foreground": 30_000, "background": 40_000, "hard": 30_000}  # pixels for each tree
 
 
 def train(
@@ -102,14 +102,12 @@ class Trainer:
         return join(list(in_threads(grow, generators, self.threads)))
 
     def _grow(self, growth: Growth, without: int) -> Forest:
-        def usable(name: str) -> list[Pixels]:
-            pools = [getattr(movie, name) for movie in self.movies]
-            return [pool[own[pool.frame] != without] for pool, own in zip(pools, self.folds)]
-
-        draws, annotated = [], sum(map(len, usable("foreground")))
-        for name, (most, for_each) in DRAWN.items():
-            pools, count = usable(name), min(most, for_each * annotated)
+        draws = []
+        for name, count in DRAWN.items():
+            pools: list[Pixels] = [getattr(movie, name) for movie in self.movies]
+            pools = [pool[own[pool.frame] != without] for pool, own in zip(pools, self.folds)]
             total = max(sum(map(len, pools)), 1)
+            count = min(count, MOST_REPEATS * total) if name == "foreground" else count
             draws += [(m, pool, count * len(pool) // total) for m, pool in zip(self.movies, pools)]
 
         def grow(rng: np.random.Generator) -> Forest:
