@@ -7,7 +7,7 @@ from typing import Iterator
 
 import numpy as np
 
-from ..records.arrays import Array, Table
+from ..records.arrays import TINY, Array, Table
 from ..records.errors import InputError
 from .haar import BOX, own_responses, random_features, responses
 from .splits import best_test
@@ -68,11 +68,13 @@ def grow_tree(
     stock = random_features(STOCK * growth.features, planes, views, rng)
     # `rows` are the samples that still descend, and `node` is where each is within the level.
     rows, node = np.arange(len(samples)), np.zeros(len(samples), np.int64)
-    leaf_of, levels, first, width = np.zeros_like(node), [], 0, 1
+    leaf_of, first, width = np.zeros_like(node), 0, 1
+    levels: list[tuple[Array, ...]] = []
     while width:
         group = 3 * node + samples.kind[rows]
         counts = np.bincount(group, minlength=3 * width).reshape(width, 3)
-        shares = counts / priors / (counts / priors).sum(axis=1, keepdims=True)
+        mass = counts / priors  # rounding at a threshold can leave a node with none
+        shares = mass / np.maximum(mass.sum(axis=1, keepdims=True), TINY)
         feature, threshold = np.zeros((width, 2, BOX), np.float32), np.zeros(width, np.float32)
         split = np.zeros(width, bool)
         if len(levels) < growth.depth:

@@ -97,7 +97,8 @@ def _lay(
     left = np.int32(xy * y + xx * x + 1000.5) - 1001 - aside
     height, width = 2 * up + 1, 2 * aside + 1
     weight = np.float32(view >= 0) / np.float32(np.int32(height * width))
-    return top * rows + left * step + np.int32(plane), height * rows, width * step, weight
+    first = top * rows + left * step + np.int32(plane)
+    return int(first), int(height * rows), int(width * step), weight
 
 
 @kernel

@@ -48,13 +48,13 @@ def _search(
             continue
         for j in range(sums.size):
             sums.flat[j] = 0
-        scale = len(sums) / (high - low) * 0.9999
+        scale = len(sums) / (high - low) * 0.9999  # the highest value stays in the last bin
         for i in range(len(kind)):
-            cut, k = np.uint32((values[f, i] - low) * scale), np.uint32(kind[i])
-            sums[cut, k, 0] += 1
+            at, own = np.uint32((values[f, i] - low) * scale), np.uint32(kind[i])
+            sums[at, own, 0] += 1
             if by_votes:
-                sums[cut, k, 1] += offset[i, 0]
-                sums[cut, k, 2] += offset[i, 1]
+                sums[at, own, 1] += offset[i, 0]
+                sums[at, own, 2] += offset[i, 1]
         for k in range(3):
             n = y = x = np.float32(0)
             for cut in range(len(sums)):

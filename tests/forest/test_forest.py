@@ -49,7 +49,7 @@ def test_haar_features_are_box_means_however_the_sample_is_turned():
     place = np.tile([*[layout.address(20, 30)] * 3, *layout.strides], (2, 1))
     turns = turns_of(np.array([0, np.pi / 2]), np.ones(2), np.full(2, 5.0))
     expected = level[23:28, 29:32].mean(), level[19:22, 33:38].mean()
-    np.testing.assert_allclose(responses(flat, place, turns, feature)[:, 0], expected, rtol=1e-5)
+    np.testing.assert_allclose(responses(flat, place, turns, feature)[0], expected, rtol=1e-5)
 
 
 def test_a_model_finds_and_outlines_the_divisions_of_another_crypt(model, crypt, mitodix, tmp_path):
