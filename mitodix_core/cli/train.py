@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="FILE", help="The model's file.")
     add("--trees", type=count, metavar="N", help="Default: 8.")
     add("--depth", type=count, metavar="N", help="Of a tree. Default: 19.")
-    add("--features", type=count, metavar="N", help="Tried at each split. Default: 500.")
+    add("--features", type=count, metavar="N", help="The most tried at a split. Default: 500.")
     add("--threads", type=count, metavar="N", help="Default: the number of cores.")
     add_settings(parser, only=["radius", "pixel_size", "spacing", "seed"])
     add_reading(parser)
