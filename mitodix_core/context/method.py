@@ -14,6 +14,7 @@ from ..imaging.frame import Frame
 from ..records.arrays import Array, concatenate, join_in_place, length
 from ..records.cells import NO_MOVES, Cells, Moves, elongation
 from ..records.divisions import Division, NearMiss, cells_at
+from ..records.errors import InputError
 from ..records.settings import Settings
 from . import constants as c
 from .chromatin import condensation, valley
@@ -24,7 +25,7 @@ from .graph import Graph
 from .hypotheses import Hypotheses, find_hypotheses, join_frames
 from .inference import Inference, first_beliefs, infer
 from .links import Links
-from .outlines import NO_CONFLICTS, Conflicts
+from .outlines import MASK, NO_CONFLICTS, Conflicts
 from .trust import doubtful_frames
 
 CUES = (
@@ -93,11 +94,8 @@ class Context(CellMethod):
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
         links = Links(join_in_place(self._masks_found), self._frame_radii)
-        marker = self._given.image and follows_cells(links) and outlines_cells(self._witnesses())
         outlines = self._given.outlines and has_outlines(links.masks)
-        doubtful: list[int] = []
-        if marker:  # discs around points are no outlines, so they can earn no trust
-            doubtful = doubtful_frames(links) if outlines else list(range(len(links.radii)))
+        marker, doubtful = self._judge_light(links, outlines)
         cells, conflicts = links.masks, NO_CONFLICTS
         if doubtful:
             frames = dict(enumerate((masks, NO_CONFLICTS) for masks in self._masks_found))
@@ -116,19 +114,31 @@ class Context(CellMethod):
         }
         return self._candidates(cells, links, found), CUES, estimated, self._moves(found)
 
-    def _witnesses(self) -> Hypotheses:
-        """Return the hypotheses of a few frames from all through the movie, with rivals."""
-        seen = np.flatnonzero(self.cells_per_frame)
-        count = min(c.WITNESSES * len(seen) // sum(self.cells_per_frame) + 1, c.WITNESS_FRAMES)
-        times = np.unique(seen[((np.arange(count) + 0.5) / count * len(seen)).astype(int)])
-        return join_frames(self._rivals_in(times.tolist()))[0]
+    def _judge_light(self, links: Links, outlines: bool) -> tuple[bool, list[int]]:
+        """Say whether the light is a marker and, if so, in which frames the masks need rivals."""
+        if not (self._given.image and follows_cells(links)):
+            return False, []
+        # Discs around points are no outlines, so they can earn no trust.
+        doubtful = doubtful_frames(links) if outlines else list(range(len(links.radii)))
+        # A few frames show whether the light outlines the cells: if possible, those read anyway.
+        counts = np.array(self.cells_per_frame)
+        seen = [t for t in doubtful if counts[t]] or np.flatnonzero(counts).tolist()
+        needed = min(int(c.WITNESSES / counts[seen].mean()) + 1, c.WITNESS_FRAMES)
+        witnesses = {seen[(2 * n + 1) * len(seen) // (2 * needed)] for n in range(needed)}
+        marker = outlines_cells(join_frames(self._rivals_in(sorted(witnesses)))[0])
+        return marker, doubtful if marker else []
 
     def _rivals_in(self, times: Sequence[int]) -> list[tuple[Hypotheses, Conflicts]]:
         """Read again those frames whose rivals were not drawn as they passed."""
         lacking = [t for t in times if t not in self._with_rivals]
         if lacking:
             drawn = self._each_again(partial(find_hypotheses, rivals=True), lacking)
-            self._with_rivals.update(zip(lacking, drawn))
+            for t, (found, conflicts) in zip(lacking, drawn):
+                if not np.array_equal(
+                    found.centre[found.kind == MASK], self._masks_found[t].centre
+                ):
+                    raise InputError(f"the cells of frame {t} changed while the movie was read")
+                self._with_rivals[t] = found, conflicts
         return [self._with_rivals[t] for t in times]
 
     def _graph(

@@ -5,7 +5,7 @@ import pytest
 from helpers import assert_same_events, score
 from skimage.morphology import convex_hull_image
 
-from mitodix_core import Session, detect
+from mitodix_core import InputError, Session, detect
 from mitodix_core.records.divisions import Flag
 from mitodix_core.simulation import Scene, simulate
 
@@ -57,3 +57,16 @@ def test_a_session_gives_the_same_whether_or_not_it_can_read_again(busy, spoil, 
         if t == 6:  # asking early must not change the end
             session.result()
     assert_same_events(session.result(), detect(busy.images, labels))
+
+
+def test_masks_that_change_between_the_two_readings_are_refused(busy):
+    labels = busy.labels.copy()
+
+    def overwrite_at_the_end(frames):
+        for t in frames:
+            if t == frames[-1]:
+                labels[:-4] = 0
+            yield t
+
+    with pytest.raises(InputError, match="changed while the movie was read"):
+        detect(busy.images, labels, progress=overwrite_at_the_end)
