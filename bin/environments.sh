@@ -17,6 +17,7 @@ ensure() {
 make_run() {
     python3 -m venv "$1"
     "$1/bin/python" -m pip install --quiet --editable "$root"
+    "$1/bin/python" -m compileall -q "$root/mitodix_core"  # as pip does for a plain install
 }
 
 make_test() {

@@ -112,11 +112,11 @@ class CellMethod(Method):
 
     @abstractmethod
     def _link(self, frame: Frame, measured: Any) -> None:
-        """Compare a frame with the last, and keep the triplets that `_select` will weigh."""
+        """Take the next frame, and keep what `_select` needs of it."""
 
     @abstractmethod
     def _compared(self) -> tuple[Array, Array]:
-        """Return each last cell's similarity, and whether `_link` took it for a candidate."""
+        """Return each last cell's similarity, and whether pairing starts from it."""
 
     @abstractmethod
     def _paired(self) -> tuple[Array, Array]:
@@ -174,7 +174,7 @@ class CellMethod(Method):
         return frame, cells, tuple(shot.channels), measured
 
     def add(self, measured: tuple[Frame, Cells, tuple[str, ...], Any]) -> None:
-        """Record the cells, and link them to those of the frame before."""
+        """Record the cells of the next frame."""
         frame, cells, self._channel_names, own = measured
         if not frame.has_image:
             self._unmeasured = ("intensity",) + ("size", "elongation") * (not frame.has_masks)

@@ -35,6 +35,7 @@ class Session:
         As for `detect`.
     keep_frames
         Keep the frames in a temporary file, so that the result can draw its report and exports.
+        That is also quicker on good masks, since work that they may not need can wait.
     files
         Where the frames came from, if that is known. Exports are named after them.
 
