@@ -122,7 +122,10 @@ def detect(
     for title, frames in channels.items():
         check_lengths(movie or given["points"], frames, f"channel {title}")
     parents = None if lineage is None else read_parents(Path(lineage))
-    with with_threads(threads):
+    from threadpoolctl import threadpool_limits  # CellProfiler's app may lack it
+
+    # The matrices are small, so BLAS's own threads would only spin on the cores that ours need.
+    with with_threads(threads), threadpool_limits(1, "blas"):
         return session._run(given, {k: as_movie(v) for k, v in channels.items()}, progress, parents)
 
 

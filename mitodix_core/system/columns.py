@@ -9,9 +9,6 @@ from typing import Any, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..records.arrays import Array
-from .digits import number_lines
-
 Columns = Mapping[str, Any]  # each an array of numbers, or a list of anything
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -25,24 +22,18 @@ def plain(column: Any) -> list[Any]:
         return [plain(np.array([v]))[0] if isinstance(v, float) else v for v in column]
     if column.dtype.kind != "f":
         return column.tolist()
-    values, known = _rounded(column)
+    known = np.isfinite(column)
+    values = np.where(known, column, 0).astype(float, copy=False)
+    if (values == np.rint(values)).all() and abs(values).max(initial=0) <= 2**53:
+        values = values.astype(np.int64)
+    else:
+        size = np.floor(np.log10(np.maximum(abs(values), 1e-12))).astype(int) + 1
+        scale = POWERS[np.maximum(DIGITS - size, 0)]
+        values = np.rint(values * scale) / scale
     listed = values.tolist()
     for row in np.flatnonzero(~known).tolist():
         listed[row] = None
     return listed
-
-
-def _rounded(column: Array) -> tuple[Array, Array]:
-    """Return the numbers, as integers if all are whole, and which of them are known."""
-    known = np.isfinite(column)
-    if column.dtype.kind != "f":
-        return column, known
-    values = np.where(known, column, 0).astype(float, copy=False)
-    if (values == np.rint(values)).all() and abs(values).max(initial=0) <= 2**53:
-        return values.astype(np.int64), known
-    size = np.floor(np.log10(np.maximum(abs(values), 1e-12))).astype(int) + 1
-    scale = POWERS[np.maximum(DIGITS - size, 0)]
-    return np.rint(values * scale) / scale, known
 
 
 def rows_of(columns: Columns) -> list[dict[str, Any]]:
@@ -61,10 +52,6 @@ def csv_bytes(columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_inert, columns))
-    numeric = [isinstance(c, np.ndarray) and c.dtype.kind in "fiu" for c in columns.values()]
-    if len(columns) > 1 and all(numeric):  # as the longest is, with a row for each cell
-        lines = number_lines([_rounded(column) for column in columns.values()])
-        return text.getvalue().encode(errors="replace") + lines
     texts = (c if isinstance(c, np.ndarray) else map(_inert, c) for c in columns.values())
     writer.writerows(zip(*map(plain, texts)))
     return text.getvalue().encode(errors="replace")

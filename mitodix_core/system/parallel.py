@@ -11,8 +11,6 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, Callable, Generator, Generic, Iterable, Iterator, Sequence, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
@@ -28,14 +26,10 @@ def cores() -> int:
 
 @contextmanager
 def with_threads(chosen: int | None) -> Iterator[None]:
-    """Let the user's choice hold for all work that is started within.
-
-    The matrices are small, so BLAS's own threads would only spin on the cores that ours need.
-    """
+    """Let the user's choice hold for all work that is started within."""
     token = _CHOSEN.set(chosen)
     try:
-        with threadpool_limits(1, "blas"):
-            yield
+        yield
     finally:
         _CHOSEN.reset(token)
 
