@@ -15,7 +15,7 @@ from ..readers.folders import SUFFIXES, images_below, masks_for, matching
 from ..readers.formats import is_zarr, open_source
 from ..readers.grouping import group
 from ..readers.listing import list_movies
-from ..readers.names import mask_words, well_of, without_mask_words
+from ..readers.names import mask_words, telling_words, well_of
 from ..readers.series import Series
 from ..records.errors import InputError
 from ..records.files import RUN
@@ -188,8 +188,7 @@ def _one_each(paths: Sequence[Path], template: Job) -> list[Found]:
 def _key(path: Path, home: Path) -> str:
     """Return what the path of a movie and that of its masks share."""
     name = re.sub(r"(\.ome)?\.[a-z]\w{1,3}$", "", path.relative_to(home).as_posix().lower())
-    words = re.split(r"[\W_]+", without_mask_words(name))
-    return " ".join(w for w in words if not re.fullmatch("|images?|imgs?|raw|movies", w))
+    return telling_words(name)
 
 
 def _no_masks(template: Job) -> str:

@@ -12,7 +12,7 @@ from typing import Callable, Iterator, Optional, Sequence
 from ..records.errors import InputError
 from ..records.files import EXPORTS, HYPERSTACK, OWN_MASKS, RUN
 from .grouping import group
-from .names import is_preview, mask_words
+from .names import is_preview, mask_words, telling_words
 from .series import Series
 
 SUFFIXES = (".tif", ".tiff", ".png", ".stk", ".lsm", "_seg.npy")
@@ -81,7 +81,10 @@ def masks_for(movie: Series, masks: Sequence[Series]) -> list[Series]:
         if (one.well == movie.well or None in (one.well, movie.well))
         and (one.site == movie.site or None in (one.site, movie.site))
     ]
-    return [one for one in fitting if one.label.casefold() == movie.label.casefold()] or fitting
+    for key in (str.casefold, telling_words):
+        if named := [one for one in fitting if key(one.label) == key(movie.label)]:
+            return named
+    return fitting
 
 
 @lru_cache(maxsize=6)

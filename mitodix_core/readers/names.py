@@ -62,6 +62,16 @@ def without_mask_words(name: str) -> str:
     return _MASK.sub("", name)
 
 
+def telling_words(name: str) -> str:
+    """Return a name without the words that only say whether it is an image or its masks.
+
+    >>> telling_words("Drug_images"), telling_words("drug-labels")
+    ('drug', 'drug')
+    """
+    words = re.split(r"[\W_]+", without_mask_words(name).casefold())
+    return " ".join(w for w in words if not re.fullmatch("|images?|imgs?|raw|movies", w))
+
+
 def cut(name: str) -> tuple[tuple[str, ...], list[str]]:
     """Return a name's form, which is text and kinds of part by turns, and its parts.
 

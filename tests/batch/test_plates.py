@@ -162,3 +162,15 @@ def test_threads_bind_the_report_and_exports(words, mitodix, monkeypatch):
     monkeypatch.setattr(parallel, "ThreadPoolExecutor", lambda n: sizes.append(n) or pool(n))
     mitodix(*words, "--threads", 1, "--export", "ctc")
     assert set(sizes) == {1}
+
+
+@pytest.mark.parametrize("layout", [[], ["--multi-page"]])
+def test_the_simulated_movies_run_as_a_batch_each_with_its_own_masks(mitodix, tmp_path, layout):
+    """Their names end in image and labels, and tell no well."""
+    mitodix("simulate", "movies", *layout)
+    mitodix("batch", "movies", "--out", "out", "--workers", 1, "--no-report")
+    for name in ("first", "second"):
+        (folder,) = (tmp_path / "out").glob(f"{name}_image*")
+        true = read_csv(tmp_path / "movies" / f"{name}_divisions.csv")
+        assert len(read_csv(folder / "events.csv")) == len(true) > 0
+        assert not (folder / "mitodix-labels.tif").exists()
