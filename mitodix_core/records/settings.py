@@ -50,7 +50,11 @@ class Settings:
         None, float, "UM", "Width of a pixel in micrometres. It only gives units to the output."
     )
     interval: float | None = _setting(
-        None, float, "MINUTES", "Minutes between frames. It only gives units to the output."
+        None,
+        float,
+        "MINUTES",
+        "Minutes between frames. It gives units to the output, and helps to tell a mitosis's entry "
+        "and fate. It does not change which divisions are found.",
     )
     radius: float | None = _setting(
         None, float, "PIXELS", "Radius of a typical nucleus or cell. Default: estimated."
@@ -69,7 +73,7 @@ class Settings:
         "Call a division asymmetric if one daughter is at least this many times the other's size. "
         "It does not change what is detected.",
     )
-    seed: int = _setting(0, int, "N", "Seed for the random steps of the published method.")
+    seed: int = _setting(0, int, "N", "Seed for the random steps of the published method and training.")
 
     def __post_init__(self) -> None:
         if self.method not in IN_WORDS:
