@@ -37,7 +37,7 @@ def _candidates(movie: Benchmark) -> Sequence[object]:
     """Rank all cells as mothers: by their change, and as outliers among the patches."""
     assert movie.labels is not None
     settings, patches = Settings(method="published"), []
-    detector = Published(settings, segments=False, skip_checks=True)
+    detector = Published(settings, segments=False, skip_checks=True, again=None)
     for t, (image, labels) in enumerate(zip(movie.images, movie.labels)):
         detector.add(measured := detector.measure(Shot(t, image, labels)))
         cut = view(measured[0], movie.radius).patches
