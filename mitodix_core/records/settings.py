@@ -73,7 +73,9 @@ class Settings:
         "Call a division asymmetric if one daughter is at least this many times the other's size. "
         "It does not change what is detected.",
     )
-    seed: int = _setting(0, int, "N", "Seed for the random steps of the published method and training.")
+    seed: int = _setting(
+        0, int, "N", "Seed for the random steps of the published method and training."
+    )
 
     def __post_init__(self) -> None:
         if self.method not in IN_WORDS:
