@@ -1,4 +1,4 @@
-"""The manual's Python runs as it is printed, and its tables are complete."""
+"""The manual's Python runs as it is printed, its tables are complete, and its links hold."""
 
 import re
 
@@ -43,3 +43,15 @@ def test_every_example_of_the_python_page_runs(tmp_path, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert "the label movie has 15" in printed
     assert "cancelled after 3 of 16 frames" in printed
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        for file, anchor in links:
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page.name, file)
+            if anchor:
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in anchors, (page.name, file, anchor)

@@ -151,7 +151,8 @@ def assert_measurements_follow(out, name, folder, objects="Nuclei"):
 
 
 def from_the_manual(out, nth):
-    query = re.findall(r"(?s)```sql\n(.*?)```", (ROOT / "docs" / "cellprofiler.md").read_text())
+    page = (ROOT / "docs" / "cellprofiler-measurements.md").read_text(encoding="utf-8")
+    query = re.findall(r"(?s)```sql\n(.*?)```", page)
     with closing(sqlite3.connect(out / "measurements.db")) as database:
         return database.execute(query[nth]).fetchall()
 
