@@ -112,8 +112,7 @@ class SelectMitoticEvents(stage.Stage):
         self.wants_report = Binary(
             "Save the report?",
             True,
-            doc="report.html shows a filmstrip of each division, and lets you correct the result. "
-            "For it, each movie's frames wait in a temporary file until the movie ends.",
+            doc="report.html shows a filmstrip of each division, and lets you correct the result.",
         )
         offered = {name: export.about for name, export in EXPORTS.items() if not export.needs}
         self.exports = MultiChoice(
