@@ -29,11 +29,12 @@ def decide(
             likely.append(one.division)
         else:  # nothing speaks against one that is more likely than not
             misses.append(replace(one, reason=Doubt.THRESHOLD) if probability >= 0.5 else one)
-    likely = in_order(likely)  # so that a tie is always broken alike
+    # Of equals, the first wins. In a short movie, all of the published method's are equally likely.
+    likely = sorted(in_order(likely), key=lambda one: -np.nan_to_num(one.cues.get("symmetry", 0)))
     limits = each_once({*one.cells, *one.conflict_sets} for one in likely)
     if settings.cycle_frames:
         frames = np.array([division.frame for division in likely], int)
         limits += frame_caps(frames, cells_per_frame, settings.cycle_frames)
     chosen = choose(np.array([division.probability for division in likely]), limits)
     misses += [NearMiss(d, Doubt.RIVAL) for d, keep in zip(likely, chosen) if not keep]
-    return list(compress(likely, chosen)), sorted(misses, key=lambda m: m.division.place)
+    return in_order(compress(likely, chosen)), sorted(misses, key=lambda m: m.division.place)

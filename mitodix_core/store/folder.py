@@ -11,8 +11,9 @@ from ..analysis.outcome import Outcome
 from ..analysis.programme import each_once
 from ..analysis.review import reviewed
 from ..analysis.tables import TABLES
-from ..exports import check_exports, try_exports
+from ..exports import check_exports, need_pixels, try_exports
 from ..records.decisions import AnyDecision
+from ..records.errors import InputError
 from ..records.files import DECISIONS, EXPORTS, OWN_MASKS, PICTURES, REPORT, REVIEWED, RUN, VERSION
 from ..system.atomic import GONE, staging, writing
 from ..system.columns import csv_bytes
@@ -44,6 +45,11 @@ def save(result: Outcome, folder: Path, report: bool, export: Collection[str]) -
     An export that fails is left out. Return what there is to say of that, if anything.
     """
     check_exports(export, result.inputs)
+    lost = result.has_pixels and not result.folder and result.images is result.labels is None
+    if lost and need_pixels(export):
+        raise InputError(
+            "these exports draw the movie's frames, so the session needs `keep_frames`"
+        )
     with writing(folder):
         return left_out(folder, _replace(result, folder, report, export))
 

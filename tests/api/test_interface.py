@@ -127,3 +127,13 @@ def test_points_that_are_no_table_are_refused():
 def test_one_export_needs_no_list(result, tmp_path):
     result.save(tmp_path, report=False, export="trackmate")
     assert (tmp_path / "trackmate.xml").exists()
+
+
+def test_a_session_that_keeps_no_frames_refuses_to_draw_them(movie, tmp_path):
+    session = Session(keep_frames=False)
+    for frame in zip(movie.images[:3], movie.labels):
+        session.add(*frame)
+    with pytest.raises(InputError, match="keep_frames"):
+        session.result().save(tmp_path, export="ctc")
+    session.result().save(tmp_path)
+    assert (tmp_path / "events.csv").exists() and not (tmp_path / "report.html").exists()

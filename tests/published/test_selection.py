@@ -5,8 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+from mitodix_core import Settings
+from mitodix_core.analysis.decision import decide
 from mitodix_core.analysis.programme import choose, each_once, frame_caps
 from mitodix_core.published.mixture import mitotic_posterior
+from mitodix_core.records.divisions import Cell, Division, NearMiss
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -33,6 +36,9 @@ def test_no_cell_is_a_daughter_and_at_once_a_mother():
 def test_simple_rivals_load_no_solver():
     code = """
 import sys, numpy
+from mitodix_core import Settings
+from mitodix_core.analysis.decision import decide
+from mitodix_core.records.divisions import Cell, Division, NearMiss
 from mitodix_core.analysis.programme import choose, each_once
 claims = [(0, 1, 2), (0, 3, 4), (5, 6, 7), (8, 9, 10), (11, 9, 12)]
 assert choose(numpy.ones(5), each_once(claims)).tolist() == [True, False, True, True, False]
@@ -70,3 +76,14 @@ def test_the_mitotic_cluster_is_the_more_symmetric_one():
     assert posterior[:40].min() > 0.9
     assert posterior[40:].max() < 0.1
     assert mitotic_posterior(*features[:99].T, seed=0).min() == 1
+
+
+@pytest.mark.parametrize("symmetries", [(0.2, 0.9), (0.9, 0.2)])
+def test_of_equally_likely_rivals_the_more_symmetric_wins(symmetries):
+    mother, first = Cell(0, (5.0, 5.0)), Cell(1, (0.0, 5.0))
+    rivals = [
+        NearMiss(Division(mother, first, Cell(1, (9.0, x)), 1.0, (), {"symmetry": s}), "")
+        for x, s in zip((1.0, 8.0), symmetries)
+    ]
+    (event,), _ = decide(rivals, Settings(), [1, 3])
+    assert event.cues["symmetry"] == 0.9
