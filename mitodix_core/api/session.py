@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Callable, Mapping, Sequence
@@ -154,12 +155,12 @@ class Session:
         if "images" not in given and cells in ([], ["model"]):
             raise InputError("give the images" + ("" if cells else ", `labels` or `points`"))
         self._given, (self._kind, movie) = dict(given), next(iter(given.items()))
-        first = movie[0]
+        firsts = {kind: one[0] for kind, one in given.items()}
+        first = firsts[self._kind]
         self._thread_count = thread_count(self._threads, first.shape)
         self._method = self._new_method(movie.scale, segments=not cells)
-        self._method.calibrate(
-            _shot(t, {kind: one[t] for kind, one in given.items()}, {}) for t in range(len(movie))
-        )
+        later = ({kind: one[t] for kind, one in given.items()} for t in range(1, len(movie)))
+        self._method.calibrate(_shot(t, one, {}) for t, one in enumerate(chain([firsts], later)))
         self._first_shape = self._shape = first.shape
         if self._kind == "images":
             self._shape = self._method.preview(movie) or first.shape
