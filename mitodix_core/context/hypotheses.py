@@ -64,6 +64,8 @@ def find_hypotheses(frame: Frame, *, rivals: bool) -> tuple[Hypotheses, Conflict
     if rivals:
         others = find_rivals(frame, own, light, smooth, floor)
         outlines, light = concatenate([own, others.outlines]), concatenate([light, others.light])
+        narrow = {name: x.astype(vars(own)[name].dtype) for name, x in vars(outlines).items()}
+        outlines = Outlines(**narrow)  # or one frame with rivals would widen the movie's columns
     found = _hypotheses(frame, outlines, light.mass, light.energy, light.spread, floor=floor)
     found.level[:count], found.texture[:count] = mean_and_deviation(smooth, frame.regions, count)
     if not rivals:

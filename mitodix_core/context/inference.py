@@ -35,9 +35,9 @@ class Inference:
     cues: Cues
 
 
-def infer(graph: Graph, edges: Edges) -> Inference:
+def infer(model: Model) -> Inference:
     """Weigh every split."""
-    model, beliefs = Model(graph, edges), None
+    graph, beliefs = model.graph, None
     model.keep(model.hopeful())
     for_division = for_false_split = np.zeros(1)
     for done in range(sum(c.PASSES)):

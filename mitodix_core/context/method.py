@@ -24,7 +24,8 @@ from .evidence import Evidence, follows_cells, has_outlines, outlines_cells
 from .graph import Graph
 from .hypotheses import Hypotheses, find_hypotheses, join_frames
 from .inference import Inference, first_beliefs, infer
-from .links import Links
+from .links import Links, Steadying
+from .model import Model
 from .outlines import MASK, NO_CONFLICTS, Conflicts
 from .trust import doubtful_frames
 
@@ -93,26 +94,32 @@ class Context(CellMethod):
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
+        cells, model, steady, judged = self._model()
+        found = infer(model)
+        estimated = {**model.summary(), **judged, "taught": found.cues.taught}
+        return self._candidates(cells, steady, found), CUES, estimated, self._moves(found)
+
+    def _model(self) -> tuple[Hypotheses, Model, Steadying, dict[str, Any]]:
+        """Return the hypotheses, their model, what was taken out of them, and what was judged."""
         links = Links(join_in_place(self._masks_found), self._frame_radii)
-        outlines = self._given.outlines and has_outlines(links.masks)
+        outlines, steady = self._given.outlines and has_outlines(links.masks), links.steady
         marker, doubtful = self._judge_light(links, outlines)
         cells, conflicts = links.masks, NO_CONFLICTS
         if doubtful:
             frames = dict(enumerate((masks, NO_CONFLICTS) for masks in self._masks_found))
             frames.update(zip(doubtful, self._rivals_in(doubtful)))
             cells, conflicts = join_frames(list(frames.values()))
-            cells = links.steadied(cells)
+            cells = steady.applied(cells)
         graph = self._graph(links, cells, conflicts, Evidence(outlines, self._given.image, marker))
-        found = infer(graph, graph.edges_with_rivals(links.edges))
-        estimated = {
-            **found.model.summary(),
+        edges = graph.edges_with_rivals(links.edges)
+        del links  # memory is fullest while the model is made
+        judged = {
             "evidence": graph.evidence._asdict(),
             "frames_with_rivals": len(doubtful),
-            "taught": found.cues.taught,
-            "largest_stage_shift": round(float(length(np.diff(links.drift, axis=0)).max()), 3),
-            "last_frame_gain": float(links.gains[-1]) if marker else 1.0,
+            "largest_stage_shift": round(float(length(np.diff(steady.drift, axis=0)).max()), 3),
+            "last_frame_gain": float(steady.gains[-1]) if marker else 1.0,
         }
-        return self._candidates(cells, links, found), CUES, estimated, self._moves(found)
+        return cells, Model(graph, edges), steady, judged
 
     def _judge_light(self, links: Links, outlines: bool) -> tuple[bool, list[int]]:
         """Say whether the light is a marker and, if so, in which frames the masks need rivals."""
@@ -150,13 +157,13 @@ class Context(CellMethod):
         radii = np.median(sliding_window_view(padded, c.RADIUS_FRAMES), axis=1)
         field = np.multiply(self._grid.shape, self._grid.aspect)
         if not (self._given.outlines or self._given.image):  # the points alone show their field
-            where = cells.centre + links.drift[cells.frame]
+            where = cells.centre + links.steady.drift[cells.frame]
             margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:]
             cells = replace(cells, margin=margin.min(axis=1))
             field = np.ptp(where, axis=0) + 2 * np.median(radii)
         return Graph(cells, conflicts, evidence, radii, float(field.prod()))
 
-    def _candidates(self, cells: Hypotheses, links: Links, found: Inference) -> list[NearMiss]:
+    def _candidates(self, cells: Hypotheses, steady: Steadying, found: Inference) -> list[NearMiss]:
         episodes, graph = find_episodes(found), found.model.graph
         chosen = np.array([episode.split for episode in episodes], int)
         splits = found.model.edges.splits[chosen]
@@ -164,9 +171,9 @@ class Context(CellMethod):
         table = Cells.of(
             own.frame,
             own.label,
-            (own.centre + links.drift[own.frame]) / self._grid.aspect,
+            (own.centre + steady.drift[own.frame]) / self._grid.aspect,
             own.size,
-            own.intensity * links.gains[own.frame],
+            own.intensity * steady.gains[own.frame],
             elongation(own.light_covariance),
         )
         listed, changes = cells_at(table, np.arange(len(own))), found.model.changes[1]
