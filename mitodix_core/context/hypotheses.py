@@ -6,7 +6,7 @@ between them.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Sequence
 
 import numpy as np
@@ -73,6 +73,11 @@ def find_hypotheses(frame: Frame, *, rivals: bool) -> tuple[Hypotheses, Conflict
     found.lobes[:count], found.confirmed[others.confirmed] = others.lobes, True
     found.intensity[found.kind > UNION] *= others.gain
     return found, others.conflicts
+
+
+def masks_of(found: Hypotheses) -> Hypotheses:
+    """Return a frame's masks, as they would count if no rivals had been drawn."""
+    return replace(found, lobes=0 * found.lobes)[: np.count_nonzero(found.kind == MASK)]
 
 
 def join_frames(frames: Sequence[tuple[Hypotheses, Conflicts]]) -> tuple[Hypotheses, Conflicts]:

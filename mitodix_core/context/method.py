@@ -22,7 +22,7 @@ from .edges import candidates
 from .episodes import find_episodes
 from .evidence import Evidence, follows_cells, has_outlines, outlines_cells
 from .graph import Graph
-from .hypotheses import Hypotheses, find_hypotheses, join_frames
+from .hypotheses import Hypotheses, find_hypotheses, join_frames, masks_of
 from .inference import Inference, first_beliefs, infer
 from .links import Links, Steadying
 from .model import Model
@@ -67,7 +67,7 @@ class Context(CellMethod):
         self._given = Evidence(frame.has_masks, frame.has_image, marker=False)
         if conflicts is not None:
             self._with_rivals[frame.index] = found, conflicts
-            found = replace(found, lobes=0 * found.lobes)[: len(frame.masks)]
+            found = masks_of(found)
         self._masks_found.append(found)
         self._frame_radii.append(frame.radius)
 
@@ -106,9 +106,7 @@ class Context(CellMethod):
         marker, doubtful = self._judge_light(links, outlines)
         cells, conflicts = links.masks, NO_CONFLICTS
         if doubtful:
-            frames = dict(enumerate((masks, NO_CONFLICTS) for masks in self._masks_found))
-            frames.update(zip(doubtful, self._rivals_in(doubtful)))
-            cells, conflicts = join_frames(list(frames.values()))
+            cells, conflicts = self._joined_with_rivals(doubtful)
             cells = steady.applied(cells)
         graph = self._graph(links, cells, conflicts, Evidence(outlines, self._given.image, marker))
         edges = graph.edges_with_rivals(links.edges)
@@ -134,6 +132,16 @@ class Context(CellMethod):
         witnesses = {seen[(2 * n + 1) * len(seen) // (2 * needed)] for n in range(needed)}
         marker = outlines_cells(join_frames(self._rivals_in(sorted(witnesses)))[0])
         return marker, doubtful if marker else []
+
+    def _joined_with_rivals(self, times: Sequence[int]) -> tuple[Hypotheses, Conflicts]:
+        """Return the hypotheses of all frames, with rivals at these times."""
+        frames = dict(enumerate((masks, NO_CONFLICTS) for masks in self._masks_found))
+        frames.update(zip(times, self._rivals_in(times)))
+        cells, conflicts = join_frames(list(frames.values()))
+        starts = np.searchsorted(cells.frame, range(len(frames) + 1)).tolist()
+        # As views of the whole, the masks are held only once.
+        self._masks_found = [masks_of(cells[a:b]) for a, b in zip(starts, starts[1:])]
+        return cells, conflicts
 
     def _rivals_in(self, times: Sequence[int]) -> list[tuple[Hypotheses, Conflicts]]:
         """Read again those frames whose rivals were not drawn as they passed."""

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, Sequence
+from typing import Any, Callable, Sequence
 
 import numpy as np
 from scipy.special import logit
 
 from ..records.arrays import TINY, Array, sum_by
+from ..system.parallel import in_blocks
 from . import constants as c
 from .beliefs import Beliefs, Weights
 from .densities import histogram_density, log_odds, rate
 from .edges import Edges
 from .evidence import mutual_best
 from .forecast import Forecaster
-from .graph import Graph
+from .graph import Changes, Graph
 from .hypotheses import wholeness
 from .likelihood import Likelihood
 from .outlines import KINDS, MASK, REDRAWN, UNMASKED
@@ -76,25 +77,21 @@ class Model:
 
     def hopeful(self) -> list[Array]:
         """Say which edges are not far less likely than the moves that they would displace."""
-        (moves, splits, merges), weights = (
-            self.edges,
-            self.weights(np.logaddexp(self.division, self.false_split)),
-        )
         leaving, arriving = prices = np.full((2, len(self.graph)), c.LEAST_PRICE)
-        for price, ends in zip(prices, moves.T):
+        for price, ends in zip(prices, self.edges.moves.T):
             np.maximum.at(price, ends, self.move / 2)
-        costs = (
-            leaving[moves[:, 0]] + arriving[moves[:, 1]],
-            leaving[splits[:, 0]] + arriving[splits[:, 1:]].sum(axis=1),
-            arriving[merges[:, 0]] + leaving[merges[:, 1:]].sum(axis=1),
-        )
-        return [weight - cost > -c.HOPELESS for weight, cost in zip(weights.edges, costs)]
+        weights = self.move, np.logaddexp(self.division, self.false_split), self.merge
+        sides = (leaving, arriving), (leaving, arriving), (arriving, leaving)
+        return [
+            weight - first[own[:, 0]] - sum(other[rows] for rows in own.T[1:]) > -c.HOPELESS
+            for own, weight, (first, other) in zip(self.edges, weights, sides)
+        ]
 
     def plausibility(self) -> Array:
         """Return each move's log weight beside a typical one's, with no regard to rivals."""
         return self.move - self._typical_move
 
-    def weights(self, splits: Array, temperature: float = 1) -> Weights:
+    def weights(self, splits: Array, temperature: float) -> Weights:
         """Return all log weights, given those of the splits."""
         cells = self.graph.cells
         # To redraw a mask is one choice, into however many regions, so they share its price. That
@@ -170,16 +167,29 @@ class Model:
         }
 
     def _weigh(self) -> None:
-        (moves, splits, merges), fit = self.changes, self.likelihood
-        logs = {name: np.log(one) for name, one in self.rates.items()}
-        lapses = [c.LAPSE_WEIGHT * logs["lapse"] * found["lapses"] for found in self.changes]
-        self.move = fit.move(moves) + logs["gap"][moves["gap"]] + lapses[0]
-        halving, gap = fit.divide(splits), splits["gap"]
-        self.division = halving + logs["division"] + logs["division_gap"][gap] + lapses[1]
-        # Where several cells share a mask, it can come apart in any way that a cell can.
-        falling_apart = np.logaddexp(fit.mask_error(splits), halving + np.log(c.LOOK_ALIKE))
-        self.false_split = falling_apart + logs["split"] + logs["gap"][gap] + lapses[1]
-        self.merge = fit.mask_error(merges) + logs["merge"] + lapses[2]
+        fit, logs = self.likelihood, {name: np.log(one) for name, one in self.rates.items()}
+
+        def of_moves(found: Changes) -> Array:
+            return fit.move(found) + logs["gap"][found["gap"]]
+
+        def of_splits(found: Changes) -> Array:
+            halving, gap = fit.divide(found), found["gap"]
+            # Where several cells share a mask, it can come apart in any way that a cell can.
+            falling_apart = np.logaddexp(fit.mask_error(found), halving + np.log(c.LOOK_ALIKE))
+            return np.array(
+                [
+                    halving + logs["division"] + logs["division_gap"][gap],
+                    falling_apart + logs["split"] + logs["gap"][gap],
+                ]
+            )
+
+        def of_merges(found: Changes) -> Array:
+            return fit.mask_error(found) + logs["merge"]
+
+        self.move, (self.division, self.false_split), self.merge = (
+            _weighed(weigh, found, c.LAPSE_WEIGHT * logs["lapse"])
+            for weigh, found in zip((of_moves, of_splits, of_merges), self.changes)
+        )
 
     def _population(self) -> Array:
         """Return the log density of a new cell: it could be anywhere, and like any other."""
@@ -211,3 +221,16 @@ class Model:
         return np.array([cue for cue, _ in cues], np.float32).T, np.array(
             [prior for _, prior in cues]
         )
+
+
+def _weighed(weigh: Callable[[Changes], Array], found: Changes, lapse: Array) -> Array:
+    """Weigh edges a block at a time, and add the log weight of their lapses."""
+    some = weigh({name: values[:1] for name, values in found.items()})
+    weights = np.empty((*some.shape[:-1], len(found["gap"])))
+
+    def fill(rows: slice) -> None:
+        block = {name: values[rows] for name, values in found.items()}
+        weights[..., rows] = weigh(block) + lapse * block["lapses"]
+
+    in_blocks(fill, len(found["gap"]))
+    return weights

@@ -13,6 +13,7 @@ Columns = Mapping[str, Any]  # each an array of numbers, or a list of anything
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 DIGITS = 6  # significant, and never fewer than the whole part
+BLOCK = 2**14  # rows at once: as Python objects, numbers take four times the memory
 POWERS = np.array([10**n for n in range(DIGITS + 13)], float)
 
 
@@ -52,8 +53,9 @@ def csv_bytes(columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_inert, columns))
-    texts = (c if isinstance(c, np.ndarray) else map(_inert, c) for c in columns.values())
-    writer.writerows(zip(*map(plain, texts)))
+    texts = [c if isinstance(c, np.ndarray) else list(map(_inert, c)) for c in columns.values()]
+    for at in range(0, max(map(len, texts), default=0), BLOCK):
+        writer.writerows(zip(*(plain(column[at : at + BLOCK]) for column in texts)))
     return text.getvalue().encode(errors="replace")
 
 
