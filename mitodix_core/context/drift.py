@@ -39,7 +39,10 @@ def common_changes(masks: Hypotheses, radii: Array) -> tuple[Array, Array]:
 
 def across_frames(masks: Hypotheses, shifts: Array, radii: Array) -> tuple[Places, Places]:
     """Return the masks as the shifts take them into the next frame, and as they are."""
-    rows, size = np.arange(len(masks)), np.where(masks.covariance[:, 0, 0], masks.size, np.nan)
+    rows, size = (
+        np.arange(len(masks), dtype=np.int32),
+        np.where(masks.covariance[:, 0, 0], masks.size, np.nan),
+    )
     now = Places(rows, masks.frame, masks.centre / radii[masks.frame, None], size)
     rows = rows[masks.frame < len(radii) - 1]
     then = masks.frame[rows] + 1

@@ -30,7 +30,7 @@ class Edges:
     @classmethod
     def joined(cls, parts: Iterable[Iterable[Array]]) -> Edges:
         """Put several together."""
-        empty = np.zeros((0, 2), int), np.zeros((0, 3), int), np.zeros((0, 3), int)
+        empty = (np.zeros((0, ends), np.int32) for ends in (2, 3, 3))
         return cls(*map(np.concatenate, zip(empty, *parts)))
 
 

@@ -90,7 +90,10 @@ class Graph:
     def places(self, later: int = 0) -> Places:
         """Return where each hypothesis is, in its own frame or in a later one."""
         return Places(
-            np.arange(len(self)), self.cells.frame + later, self.cells.centre, self.amount
+            np.arange(len(self), dtype=np.int32),
+            self.cells.frame + later,
+            self.cells.centre,
+            self.amount,
         )
 
     def edges_between(self, early: Array, late: Array, frames: int, crowding: float = 1) -> Edges:
@@ -107,7 +110,7 @@ class Graph:
         more = self.edges_between(early, late, 1, crowding=1.5)
         return Edges.joined(
             [
-                (np.flatnonzero(is_mask)[own] for own in between_masks),
+                (np.flatnonzero(is_mask).astype(np.int32)[own] for own in between_masks),
                 (own[~is_mask[own].all(axis=1)] for own in more),
             ]
         )

@@ -3,31 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple, Sequence
+from typing import Sequence
 
 import numpy as np
 
-from ..records.arrays import Array
 from .drift import across_frames, common_changes
 from .edges import find_edges
 from .hypotheses import Hypotheses
-
-
-class Steadying(NamedTuple):
-    """The drift and the gain of each frame, since the first."""
-
-    drift: Array
-    gains: Array
-
-    def applied(self, cells: Hypotheses) -> Hypotheses:
-        """Take them out of hypotheses of these frames."""
-        gain = self.gains[cells.frame]
-        return replace(
-            cells,
-            centre=cells.centre - self.drift[cells.frame],
-            intensity=cells.intensity / gain,
-            brightness=cells.brightness / gain,
-        )
 
 
 class Links:
@@ -37,8 +19,18 @@ class Links:
         """Take the masks of frames that count from 0, and each frame's typical radius."""
         self.radii = np.array(radii)
         shifts, gains = common_changes(masks, self.radii)
-        self.steady = Steadying(shifts.cumsum(axis=0), gains.cumprod())
-        self.masks = self.steady.applied(masks)
+        self.drift, self.gains = shifts.cumsum(axis=0), gains.cumprod()  # since the first frame
+        self.masks = self.steadied(masks)
         self.edges, self.similarity = find_edges(
             *across_frames(masks, shifts, self.radii), rivals=False
+        )
+
+    def steadied(self, cells: Hypotheses) -> Hypotheses:
+        """Take drift and bleaching out of hypotheses of these frames."""
+        gain = self.gains[cells.frame]
+        return replace(
+            cells,
+            centre=cells.centre - self.drift[cells.frame],
+            intensity=cells.intensity / gain,
+            brightness=cells.brightness / gain,
         )

@@ -24,7 +24,7 @@ from .evidence import Evidence, follows_cells, has_outlines, outlines_cells
 from .graph import Graph
 from .hypotheses import Hypotheses, find_hypotheses, join_frames, masks_of
 from .inference import Inference, first_beliefs, infer
-from .links import Links, Steadying
+from .links import Links
 from .model import Model
 from .outlines import MASK, NO_CONFLICTS, Conflicts
 from .trust import doubtful_frames
@@ -49,7 +49,7 @@ class Context(CellMethod):
         self._masks_found: list[Hypotheses] = []
         self._with_rivals: dict[int, tuple[Hypotheses, Conflicts]] = {}
         self._frame_radii: list[float] = []
-        self._last_links: Links | None = None
+        self._last_links: tuple[Hypotheses, Links] | None = None
         # Only the whole movie can say whether rivals count, so they wait, if its frames can be
         # read again. The built-in segmentation nearly always needs them.
         self._draws = self._again is None or self._masks is not None
@@ -72,52 +72,51 @@ class Context(CellMethod):
         self._frame_radii.append(frame.radius)
 
     def _compared(self) -> tuple[Array, Array]:
-        similarity = self._last_two().similarity[self.cells_per_frame[-2] :]
+        similarity = self._last_two()[1].similarity[self.cells_per_frame[-2] :]
         return similarity, candidates(similarity)
 
     def _paired(self) -> tuple[Array, Array]:
         """Weigh the last splits as a movie of these two frames' masks, with no image, would."""
-        links = self._last_two()
+        masks, links = self._last_two()
         if not len(splits := links.edges.splits):
             return splits, np.zeros(0)
-        outlines = self._given.outlines and has_outlines(links.masks)
-        graph = self._graph(links, links.masks, NO_CONFLICTS, Evidence(outlines, False, False))
+        outlines = self._given.outlines and has_outlines(masks)
+        graph = self._graph(links, masks, NO_CONFLICTS, Evidence(outlines, False, False))
         return splits, first_beliefs(graph, links.edges)
 
-    def _last_two(self) -> Links:
+    def _last_two(self) -> tuple[Hypotheses, Links]:
         if self._last_links is None:
             masks, first = concatenate(self._masks_found[-2:]), len(self._frame_radii) - 2
             masks = replace(masks, frame=masks.frame - first)
-            self._last_links = Links(masks, self._frame_radii[first:])
+            self._last_links = masks, Links(masks, self._frame_radii[first:])
         return self._last_links
 
     def _select(self) -> tuple[list[NearMiss], tuple[str, ...], dict[str, Any], Moves]:
         if np.count_nonzero(self.cells_per_frame) < 2:
             return [], CUES, {}, NO_MOVES
-        cells, model, steady, judged = self._model()
+        cells, model, judged = self._model()
         found = infer(model)
         estimated = {**model.summary(), **judged, "taught": found.cues.taught}
-        return self._candidates(cells, steady, found), CUES, estimated, self._moves(found)
+        return self._candidates(cells, found), CUES, estimated, self._moves(found)
 
-    def _model(self) -> tuple[Hypotheses, Model, Steadying, dict[str, Any]]:
-        """Return the hypotheses, their model, what was taken out of them, and what was judged."""
-        links = Links(join_in_place(self._masks_found), self._frame_radii)
-        outlines, steady = self._given.outlines and has_outlines(links.masks), links.steady
+    def _model(self) -> tuple[Hypotheses, Model, dict[str, Any]]:
+        """Return the hypotheses as they were measured, their model, and what was judged."""
+        cells, conflicts = join_in_place(self._masks_found), NO_CONFLICTS
+        links = Links(cells, self._frame_radii)
+        outlines = self._given.outlines and has_outlines(cells)
         marker, doubtful = self._judge_light(links, outlines)
-        cells, conflicts = links.masks, NO_CONFLICTS
         if doubtful:
             cells, conflicts = self._joined_with_rivals(doubtful)
-            cells = steady.applied(cells)
         graph = self._graph(links, cells, conflicts, Evidence(outlines, self._given.image, marker))
         edges = graph.edges_with_rivals(links.edges)
-        del links  # memory is fullest while the model is made
         judged = {
             "evidence": graph.evidence._asdict(),
             "frames_with_rivals": len(doubtful),
-            "largest_stage_shift": round(float(length(np.diff(steady.drift, axis=0)).max()), 3),
-            "last_frame_gain": float(steady.gains[-1]) if marker else 1.0,
+            "largest_stage_shift": round(float(length(np.diff(links.drift, axis=0)).max()), 3),
+            "last_frame_gain": float(links.gains[-1]) if marker else 1.0,
         }
-        return cells, Model(graph, edges), steady, judged
+        del links  # memory is fullest while the model is made
+        return cells, Model(graph, edges), judged
 
     def _judge_light(self, links: Links, outlines: bool) -> tuple[bool, list[int]]:
         """Say whether the light is a marker and, if so, in which frames the masks need rivals."""
@@ -163,15 +162,14 @@ class Context(CellMethod):
         radii = np.interp(range(len(links.radii)), seen, links.radii[seen])
         padded = np.pad(radii, c.RADIUS_FRAMES // 2, "edge")
         radii = np.median(sliding_window_view(padded, c.RADIUS_FRAMES), axis=1)
-        field = np.multiply(self._grid.shape, self._grid.aspect)
+        field, where = np.multiply(self._grid.shape, self._grid.aspect), cells.centre
         if not (self._given.outlines or self._given.image):  # the points alone show their field
-            where = cells.centre + links.steady.drift[cells.frame]
             margin = np.minimum(where - where.min(axis=0), where.max(axis=0) - where)[:, -2:]
             cells = replace(cells, margin=margin.min(axis=1))
             field = np.ptp(where, axis=0) + 2 * np.median(radii)
-        return Graph(cells, conflicts, evidence, radii, float(field.prod()))
+        return Graph(links.steadied(cells), conflicts, evidence, radii, float(field.prod()))
 
-    def _candidates(self, cells: Hypotheses, steady: Steadying, found: Inference) -> list[NearMiss]:
+    def _candidates(self, cells: Hypotheses, found: Inference) -> list[NearMiss]:
         episodes, graph = find_episodes(found), found.model.graph
         chosen = np.array([episode.split for episode in episodes], int)
         splits = found.model.edges.splits[chosen]
@@ -179,9 +177,9 @@ class Context(CellMethod):
         table = Cells.of(
             own.frame,
             own.label,
-            (own.centre + steady.drift[own.frame]) / self._grid.aspect,
+            own.centre / self._grid.aspect,
             own.size,
-            own.intensity * steady.gains[own.frame],
+            own.intensity,
             elongation(own.light_covariance),
         )
         listed, changes = cells_at(table, np.arange(len(own))), found.model.changes[1]

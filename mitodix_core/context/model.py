@@ -57,7 +57,9 @@ class Model:
     def keep(self, kept: Sequence[Array]) -> None:
         """Drop the other edges."""
         kept = [np.flatnonzero(rows) for rows in kept]
-        self.edges = Edges(*(own.take(rows, 0) for own, rows in zip(self.edges, kept)))
+        self.edges = Edges(
+            *(own.take(rows, 0).astype(np.intp) for own, rows in zip(self.edges, kept))
+        )
         for own, rows in zip(self.changes, kept):
             for name in own:  # one at a time, since this is when memory is fullest
                 own[name] = own[name][rows]
