@@ -25,6 +25,8 @@ from .movies import each
 ROOT = Path(__file__).parents[1]
 HOST = ROOT / ".envs" / "cellprofiler" / "bin" / "cellprofiler"
 STAGES = ("DetectMitosisCandidates", "PairDaughters", "SelectMitoticEvents")
+# Their time varies between runs by more than the three stages take.
+SHARED = ("NamesAndTypes", "RescaleIntensity", "IdentifyPrimaryObjects")
 # TrackObjects' defaults find almost no division. These were tuned on the HeLa movies.
 TUNED = {
     "Choose a tracking method": "LAP",
@@ -78,7 +80,7 @@ def _with_trackobjects(text: str) -> str:
 
 
 def _run(text: str, home: Path, *without: str) -> float:
-    """Return the seconds that a pipeline takes without these modules."""
+    """Return the seconds that a pipeline takes without these modules, less its `SHARED` ones."""
     for start, value in TUNED.items():
         text = re.sub(rf"(?m)^( +{start}[^:]*:).*", rf"\g<1>{value}", text)
     for module in without:
@@ -86,8 +88,11 @@ def _run(text: str, home: Path, *without: str) -> float:
     (home / "run.cppipe").write_text(text)
     words = ["-c", "-r", "-p", "run.cppipe", "-i", "in", "-o", ".", "--plugins-directory"]
     start_time = time.perf_counter()
-    subprocess.run([HOST, *words, home / "plugins"], cwd=home, check=True, capture_output=True)
-    return time.perf_counter() - start_time
+    log = subprocess.check_output(
+        [HOST, *words, home / "plugins"], cwd=home, stderr=subprocess.STDOUT, text=True
+    )
+    shared = re.findall(rf"module (?:{'|'.join(SHARED)}) #.*Wall_time = ([\d.]+)", log)
+    return time.perf_counter() - start_time - sum(map(float, shared))
 
 
 def _stages(table: Path) -> list[object]:

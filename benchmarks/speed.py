@@ -8,9 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
 from pathlib import Path
-from typing import Iterator, NamedTuple, Sequence
+from typing import Iterable, Iterator, NamedTuple, Sequence
 
 import mitodix_core
 from mitodix_core.records.files import EXPORTS
@@ -19,6 +18,7 @@ from . import large
 from .markdown import print_table
 
 HERE, MITODIX = Path(__file__).parent, ["-m", "mitodix_core"]
+TURNS = 5
 FROM_PYTHON = (
     "import sys, mitodix_core as m; m.detect(*sys.argv[2:]).save(sys.argv[1], report=False)"
 )
@@ -61,6 +61,12 @@ def measure(command: Sequence[object], repeats: int = 1) -> Cost:
     return min(runs)
 
 
+def _in_turns(commands: Iterable[Sequence[object]]) -> list[Cost]:
+    """Return each one's quickest run. They take turns, since a machine's speed drifts."""
+    commands = list(commands)
+    return list(map(min, zip(*([measure(one) for one in commands] for _ in range(TURNS)))))
+
+
 def _detect(movie: Path, home: Path, *inputs: str) -> list[object]:
     """Return the command for these files or folders of a movie, without the report."""
     flags = {"images": [], "points.csv": ["--points"]}
@@ -74,10 +80,6 @@ def _row(name: str, own: Cost, other: Cost, against: str = "") -> Sequence[objec
 
 
 def _beside_peer(movies: Path, home: Path) -> Iterator[Sequence[object]]:
-    @cache
-    def peer(movie: Path, cells: str) -> Cost:
-        return measure([HERE / "laptrack_peer.py", movie, cells], 3)
-
     hela, psc, worm = (movies / name for name in ("hela02", "psc01", "worm"))
     dense = large.tiled(hela, home / "dense", (4, 4))
     for name, movie, inputs in (
@@ -91,7 +93,8 @@ def _beside_peer(movies: Path, home: Path) -> Iterator[Sequence[object]]:
         ("worm, points alone", worm, ["points.csv"]),
     ):
         cells = "curated" if inputs == ["images"] else inputs[-1]
-        yield _row(name, measure(_detect(movie, home, *inputs), 3), peer(movie, cells))
+        peer = [HERE / "laptrack_peer.py", movie, cells]
+        yield _row(name, *_in_turns([_detect(movie, home, *inputs), peer]))
 
 
 def _growth(hela: Path, home: Path) -> Iterator[Sequence[object]]:
@@ -136,7 +139,7 @@ def _tasks(movie: Path, home: Path) -> dict[str, float]:
         "Another threshold, from Python": ["-c", RETHRESHOLD, result, home / "other"],
         "Another threshold and its report": ["-c", RETHRESHOLD, result, home / "other", "report"],
     }
-    seconds = {task: measure(command, 3).seconds for task, command in commands.items()}
+    seconds = {task: cost.seconds for task, cost in zip(commands, _in_turns(commands.values()))}
     commands = {
         "Detection by the published method": [*usual, "--method", "published"],
         **{f"Detection and `--export {name}`": [*usual, "--export", name] for name in EXPORTS},

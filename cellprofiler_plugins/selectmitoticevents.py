@@ -170,6 +170,8 @@ class SelectMitoticEvents(stage.Stage):
         elif number == movie.numbers[-1]:
             # Not in post_group: after an error there, CellProfiler exits with status 0.
             result = self._finish(workspace, movie)
+        else:
+            movie.session.anticipate()
         if self.show_window:
             self._keep_for_display(workspace, movie, result)
 

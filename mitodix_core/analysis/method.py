@@ -82,6 +82,9 @@ class Method(ABC):
     def add(self, measured: Any) -> None:
         """Take what `measure` gave for the next frame. Only the last few frames are kept."""
 
+    def anticipate(self, measured: Any) -> None:  # noqa: B027
+        """Do work on an added frame that `find` may need, and would otherwise do itself."""
+
     @abstractmethod
     def find(self, images: Movie | None) -> Findings:
         """Decide on the frames so far. `images` are those frames, if they were kept."""

@@ -20,7 +20,7 @@ from ..records.errors import Cancelled, InputError
 from ..records.movie import InMemory, Movie, Progress, Shot, name_of, naming_files
 from ..records.settings import FOREST, Settings
 from ..system.memory import keep_freed_memory
-from ..system.parallel import in_threads, thread_count, with_threads
+from ..system.parallel import SpareCore, in_threads, thread_count, with_threads
 from ..system.spool import Spool
 from .result import Result
 
@@ -67,6 +67,7 @@ class Session:
         self._skip_checks, self._threads = skip_checks, threads
         self._keeps, self._files, self._frames = keep_frames, files, 0
         self._given: dict[str, Movie] = {}  # "images", "labels" or "points", or images and either
+        self._spare = SpareCore()
 
     def add(
         self,
@@ -89,9 +90,19 @@ class Session:
             raise InputError(
                 f"give frame {self._frames} what the first had: {' and '.join(self._given)}"
             )
-        self._take(self._measure(self._frames, given, channels or {}))
+        measured = self._measure(self._frames, given, channels or {})
+        self._take(measured)
+        self._last = measured
         for kind, one in given.items() if self._keeps else ():
             self._spools[kind][self._frames - 1] = one
+
+    def anticipate(self) -> None:
+        """Let a spare core work on the last frame while you make the next, for a quicker `result`.
+
+        It returns at once, and changes no outcome.
+        """
+        if self._frames and self._thread_count > 1:
+            self._spare.offer(partial(self._method.anticipate, self._last))
 
     def candidates(self) -> Candidates:
         """Return the last frame's `cells`, their `similarity`, and whether each is a `candidate`.
@@ -111,6 +122,7 @@ class Session:
         """Decide on the frames so far."""
         if not self._frames:
             raise InputError("the movie has no frames")
+        self._spare.wait()
         return self._finish()
 
     def _cell_method(self) -> CellMethod:

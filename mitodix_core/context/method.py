@@ -71,6 +71,12 @@ class Context(CellMethod):
         self._masks_found.append(found)
         self._frame_radii.append(frame.radius)
 
+    def anticipate(self, measured: Any) -> None:
+        """Draw the frame's rivals, which saves reading it again."""
+        frame = measured[0]
+        if frame.has_image and not self._draws:
+            self._with_rivals[frame.index] = find_hypotheses(frame, rivals=True)
+
     def _compared(self) -> tuple[Array, Array]:
         similarity = self._last_two()[1].similarity[self.cells_per_frame[-2] :]
         return similarity, candidates(similarity)

@@ -64,6 +64,24 @@ class Workers(Generic[Value]):
         self._pool.shutdown()
 
 
+class SpareCore:
+    """One thread, for work that may as well be left undone."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(1)
+        self._last: Future[None] | None = None
+
+    def offer(self, work: Callable[[], None]) -> None:
+        """Start this work, unless the last is still running."""
+        if self._last is None or self._last.done():
+            self._last = self._pool.submit(work)
+
+    def wait(self) -> None:
+        """Let the last work end. If it fails, whoever needs it will meet the error again."""
+        if self._last is not None:
+            self._last.exception()
+
+
 def in_threads(
     work: Callable[[Item], Value], items: Iterable[Item], threads: int
 ) -> Generator[Value, None, None]:

@@ -8,6 +8,7 @@ from skimage.morphology import convex_hull_image
 from mitodix_core import InputError, Session, detect
 from mitodix_core.records.divisions import Flag
 from mitodix_core.simulation import Scene, simulate
+from mitodix_core.system.spool import Spool
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,20 @@ def test_a_session_gives_the_same_whether_or_not_it_can_read_again(busy, spoil, 
         if t == 6:  # asking early must not change the end
             session.result()
     assert_same_events(session.result(), detect(busy.images, labels))
+
+
+@pytest.mark.parametrize("spoil", [lambda movie: movie.labels, late_to_part])
+def test_work_on_a_spare_core_changes_nothing_and_saves_the_second_reading(
+    busy, spoil, monkeypatch
+):
+    labels, session = spoil(busy), Session(threads=2)
+    expected = detect(busy.images, labels)
+    monkeypatch.setattr(Spool, "_read", None)
+    for frame in zip(busy.images, labels):
+        session.add(*frame)
+        session.anticipate()
+        session.result()  # waits for the spare core
+    assert_same_events(session.result(), expected)
 
 
 def test_masks_that_change_between_the_two_readings_are_refused(busy):
