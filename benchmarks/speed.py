@@ -94,7 +94,8 @@ def _beside_peer(movies: Path, home: Path) -> Iterator[Sequence[object]]:
     ):
         cells = "curated" if inputs == ["images"] else inputs[-1]
         peer = [HERE / "laptrack_peer.py", movie, cells]
-        yield _row(name, *_in_turns([_detect(movie, home, *inputs), peer]))
+        own, other = _in_turns([_detect(movie, home, *inputs), peer])
+        yield _row(name, own, other)
 
 
 def _growth(hela: Path, home: Path) -> Iterator[Sequence[object]]:
