@@ -57,8 +57,8 @@ def by_overlap(given: Given) -> Iterator[Forks]:
     costs = []
     for t, (before, after) in enumerate(zip(given.masks, given.masks[1:])):
         rows, columns = (len(centres) + 1 for centres in given.centres[t : t + 2])
-        shared = np.bincount((before.astype(int) * columns + after).ravel(), None, rows * columns)
-        shared = shared.reshape(rows, columns)
+        pairs = (before.astype(int) * columns + after).ravel()
+        shared = np.bincount(pairs, None, rows * columns).reshape(rows, columns)
         costs.append(1.001 - shared[1:, 1:] / shared[:, 1:].sum(axis=0))
 
     def cost(one: Array, other: Array) -> float:

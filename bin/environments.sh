@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # ensure NAME: run make_NAME FOLDER unless it has succeeded since the recipe last changed.
 ensure() {
     local folder="$root/.envs/$1" recipe
-    recipe=$(cat "$root/setup.cfg" "$root/bin/environments.sh" | cksum)
+    recipe=$(cat "$root/setup.cfg" "$root/.python-version" "$root/bin/environments.sh" | cksum)
     if [ "$(cat "$folder/recipe" 2>/dev/null)" != "$recipe" ]; then
         echo "Setting up $folder" >&2
         rm -rf "$folder"
@@ -13,15 +13,26 @@ ensure() {
     fi
 }
 
+# Not python3, which may be newer than the libraries' builds: h5py has none for 3.15.
+make_venv() {
+    local python
+    python="python$(cat "$root/.python-version")"
+    if ! command -v "$python" > /dev/null; then
+        echo "mitodix: $python is needed, and is not on the PATH" >&2
+        exit 1
+    fi
+    "$python" -m venv "$1"
+}
+
 # What the main job needs. launch.py adds the extras.
 make_run() {
-    python3 -m venv "$1"
+    make_venv "$1"
     "$1/bin/python" -m pip install --quiet --editable "$root"
     "$1/bin/python" -m compileall -q "$root/mitodix_core"  # as pip does for a plain install
 }
 
 make_test() {
-    python3 -m venv "$1"
+    make_venv "$1"
     "$1/bin/python" -m pip install --quiet --editable "$root[test,lint]"
 }
 
@@ -31,6 +42,12 @@ conda_tool() {
 
 conda_create() {
     "$(conda_tool)" create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
+# The last Python that the CZI reader has a build for.
+make_czi() {
+    conda_create "$1" python=3.13 pip
+    "$1/bin/python" -m pip install --quiet pytest --editable "$root[formats]"
 }
 
 # What the CellProfiler 4.2.8 app is frozen at.

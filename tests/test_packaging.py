@@ -35,6 +35,7 @@ def test_the_demo_runs_outside_the_checkout_from_a_wheel_and_from_git(tmp_path):
 def test_the_launcher_installs_an_extra_when_it_is_first_needed(tmp_path):
     source = tmp_path / "my clone"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    shutil.copy(ROOT / ".python-version", source)
     launcher, home = source / "bin" / "mitodix", source / ".envs" / "run"
     run(launcher, "demo", "--out", "demo", cwd=tmp_path)
     assert int(run("du", "-sm", home, cwd=tmp_path).split()[0]) < 600

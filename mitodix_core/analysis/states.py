@@ -49,4 +49,4 @@ def onset(sign: Array, crossing: int) -> int:
         return crossing - int(
             crossing > start and sign[crossing - 1] - sign[max(crossing - 2, 0)] > HALFWAY / 2
         )
-    return max(start - slow.sum(), 0)
+    return max(start - int(slow.sum()), 0)

@@ -66,7 +66,7 @@ def propagate(
     """Return the marginals. The messages are damped by their geometric mean."""
     count, (member, group) = len(weights.real), vars(conflicts).values()
     outgoing = (count, 0), (count, 0, 0), (0, count, count)  # ports from `count` on lead out
-    ports = [(own + shift).T.copy() for own, shift in zip(edges, outgoing)]
+    ports: list[Array] = [(own + shift).T.copy() for own, shift in zip(edges, outgoing)]
     strengths = [np.exp(weight) for weight in weights.edges]
     alone, own = np.exp(np.append(weights.appears, weights.leaves)), np.exp(weights.real)
     if last:

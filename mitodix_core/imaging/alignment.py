@@ -91,7 +91,7 @@ class Alignment:
         if len(self._changes) < 2:
             return
         steps = np.mean(self._steps, axis=0)
-        way, cue = np.unravel_index(abs(steps).argmax(), steps.shape)
+        way, cue = map(int, np.unravel_index(abs(steps).argmax(), steps.shape))
         sign = np.sign(steps[way, cue])
         # A frame off, most cells are still in place. What changes between frames tells plainly.
         own, best = sign * np.array(self._changes)[:, [OWN, way], cue].T

@@ -210,7 +210,7 @@ def _stitched(solid: Pieces) -> tuple[Pieces, Array] | None:
     for side in (first, second):  # each is the other's best, so neighbours are not chained
         links &= best_by(side, area, len(flat))[side] == pair
     number = np.unique(flat.value * solid.shape[0] + slice_of, return_inverse=True)[1]
-    main = best_by(number, flat.size, number.max() + 1)[number]
+    main = best_by(number, flat.size, int(number.max()) + 1)[number]
     crumb = flat.size < CRUMB * flat.size[main]  # it goes with its number in its own slice
     links &= ~crumb[first] & ~crumb[second]
     pairs = np.append(first[links], np.flatnonzero(crumb)), np.append(second[links], main[crumb])

@@ -71,7 +71,7 @@ class Tiff(Source):
 
     def _inspect(self, path: Path, position: int | str | None) -> None:
         file = self._file
-        self._series = series = file.series
+        self._series = series = list(file.series)
         if not series:
             raise InputError(f"{self.name} is cut short: it holds no image")
         ome = ElementTree.fromstring(file.ome_metadata or "") if file.is_ome else None

@@ -139,7 +139,9 @@ LABELS = {
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("way", IMAGES)
+@pytest.mark.parametrize(
+    "way", [pytest.param(way, marks=pytest.mark.czi if way == "czi" else ()) for way in IMAGES]
+)
 def test_images(way, movie, files, expected, mitodix, tmp_path):
     (write, scale), home = IMAGES[way], tmp_path / "día [1]"
     home.mkdir()
