@@ -78,7 +78,7 @@ def _of_image(image: Array) -> float | None:
     for view in views:
         lags = np.unique(np.geomspace(1, max(len(view) // 2, 1), 14).astype(int))
         unlike = [np.square(view[lag:] - view[:-lag]).mean() for lag in lags]
-        curves.append((np.append(0, unlike), np.append(0, lags)))
+        curves.append((np.append(np.zeros(1), unlike), np.append(0, lags)))
     # Only as far as all three axes reach: a thin stack never gets wholly unlike itself.
     level = min(unlike.max() for unlike, _ in curves) / 2
     if not level > 0:

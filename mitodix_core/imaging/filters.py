@@ -102,4 +102,4 @@ def climb(relief: Array, inside: Array) -> tuple[Array, Array]:
     number[summits] = np.arange(len(summits)) + 1
     row[at] = number.take(up)
     basins = row.reshape(padded.shape)[(slice(1, -1),) * relief.ndim]
-    return np.ascontiguousarray(basins), np.append(0, flat[at[summits]])
+    return np.ascontiguousarray(basins), np.append(np.zeros(1), flat[at[summits]])
